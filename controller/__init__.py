@@ -1,0 +1,3 @@
+"""The table controller. It offers the `tablectl` command and no Python API."""
+
+VERSION = "1.0.0"

@@ -1,0 +1,53 @@
+"""`tablectl`. Each command is a module, imported only when it is asked for, so that `run` stays small."""
+
+import sys
+from importlib import import_module
+
+import click
+
+from controller import VERSION
+from controller.errors import UserError
+
+_COMMANDS = (
+    "demo",
+    "run",
+    "play",
+    "sim",
+    "check",
+    "paytables",
+    "house-way",
+    "recall",
+    "verify",
+    "backup",
+    "restore",
+    "deck",
+    "wiring",
+    "supervisor",
+    "setup",
+    "floor",
+)
+
+
+class _LazyCommands(click.Group):
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return list(_COMMANDS)
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if cmd_name not in _COMMANDS:
+            return None
+        command: click.Command = import_module(f"{__name__}.{cmd_name.replace('-', '_')}").command
+        return command
+
+
+@click.group(cls=_LazyCommands, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(VERSION, prog_name="tablectl")
+def tablectl() -> None:
+    """Run a casino poker table, from the shoe and bet sensors to the floor."""
+
+
+def main() -> None:
+    try:
+        tablectl(prog_name="tablectl")
+    except UserError as error:
+        click.echo(error, err=True)
+        sys.exit(2)

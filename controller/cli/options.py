@@ -1,0 +1,14 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+
+import click
+
+_FILE = click.Path(path_type=Path)
+
+config_file = click.option(
+    "--config", "config_path", type=_FILE, required=True, metavar="FILE", help="The table's configuration."
+)
+optional_config_file = click.option(
+    "--config", "config_path", type=_FILE, metavar="FILE", help="The table's configuration."
+)
