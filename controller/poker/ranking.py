@@ -1,0 +1,164 @@
+"""Ranks poker hands of three to seven cards, with no joker. There are no lookup tables to build or hold."""
+
+from collections.abc import Iterable, Sequence
+from enum import StrEnum
+
+from msgspec import Struct
+
+from controller.poker.cards import DECK, RANKS, SUITS, Card
+
+JACK, QUEEN, KING, ACE = 11, 12, 13, 14
+RANK_OF = {card: RANKS.index(card[0]) + 2 for card in DECK}
+
+
+class Hand(StrEnum):
+    """From worst to best, in hands of five cards or more."""
+
+    HIGH_CARD = "high_card"
+    PAIR = "pair"
+    TWO_PAIR = "two_pair"
+    THREE_OF_A_KIND = "three_of_a_kind"
+    STRAIGHT = "straight"
+    FLUSH = "flush"
+    FULL_HOUSE = "full_house"
+    FOUR_OF_A_KIND = "four_of_a_kind"
+    STRAIGHT_FLUSH = "straight_flush"
+    ROYAL_FLUSH = "royal_flush"
+    FIVE_ACES = "five_aces"
+    SEVEN_CARD_STRAIGHT_FLUSH = "seven_card_straight_flush"
+
+
+class Ranking(Struct, frozen=True, order=True):
+    """What a hand is worth. Of two rankings from the same ranker the greater wins, and equal ones tie."""
+
+    strength: int
+    hand: Hand
+    # Most significant first, each rank once: kings full of fours is (13, 4), the wheel (5, 4, 3, 2, 14).
+    ranks: tuple[int, ...]
+
+
+_STRENGTH = {hand: strength for strength, hand in enumerate(Hand)}
+# Among three cards, three of a kind is rarer than a straight, and a straight rarer than a flush.
+_THREE_CARD_ORDER = (
+    Hand.HIGH_CARD,
+    Hand.PAIR,
+    Hand.FLUSH,
+    Hand.STRAIGHT,
+    Hand.THREE_OF_A_KIND,
+    Hand.STRAIGHT_FLUSH,
+)
+# A bit for each rank. The ace has a second one, below the two.
+_RANK_BITS = {rank: 1 << rank for rank in range(2, ACE)} | {ACE: 1 << ACE | 1 << 1}
+_NAMES = "two three four five six seven eight nine ten jack queen king ace"
+_NAME_OF = dict(enumerate(_NAMES.split(), start=2))
+
+
+def rank(cards: Sequence[Card]) -> Ranking:
+    """The best five of five to seven cards."""
+    # A flush or straight takes five ranks, which leaves too few cards for a full house or four of a kind.
+    names = "".join(cards)
+    for suit in SUITS:
+        if names.count(suit) >= 5:
+            suited = _ranks_of(card for card in cards if card[1] == suit)
+            if run := _best_run(suited, 5):
+                return ranked(Hand.ROYAL_FLUSH if run[0] == ACE else Hand.STRAIGHT_FLUSH, run)
+            return ranked(Hand.FLUSH, suited[:5])
+    ranks = _ranks_of(cards)
+    if run := _best_run(ranks, 5):
+        return ranked(Hand.STRAIGHT, run)
+    return rank_groups(ranks)
+
+
+def rank_runner_seven(cards: Sequence[Card]) -> Ranking:
+    """As `rank`, but seven suited cards in a row, ace high or low too, beat everything."""
+    if len({card[1] for card in cards}) == 1 and (run := _best_run(_ranks_of(cards), 7)):
+        return ranked(Hand.SEVEN_CARD_STRAIGHT_FLUSH, run)
+    return rank(cards)
+
+
+def rank_three(cards: Sequence[Card]) -> Ranking:
+    """Three cards, in the order of Three Card Poker."""
+    ranks: Sequence[int] = _ranks_of(cards)
+    suited = cards[0][1] == cards[1][1] == cards[2][1]
+    if run := _best_run(ranks, 3):
+        hand, ranks = Hand.STRAIGHT_FLUSH if suited else Hand.STRAIGHT, run
+    elif suited:
+        hand = Hand.FLUSH
+    else:
+        groups = rank_groups(ranks)
+        hand, ranks = groups.hand, groups.ranks
+    return Ranking(_THREE_CARD_ORDER.index(hand), hand, tuple(ranks))
+
+
+def rank_groups(ranks: Sequence[int]) -> Ranking:
+    """The best hand that equal ranks alone make. `ranks` runs from high to low."""
+    # The sort is stable, so of two groups of one size the higher stays first.
+    grouped = sorted(ranks, key=ranks.count, reverse=True)
+    best = grouped[0]
+    size = ranks.count(best)
+    if size == 1:
+        return ranked(Hand.HIGH_CARD, grouped[:5])
+    rest = grouped[size:]
+    if size == 5:
+        return ranked(Hand.FIVE_ACES, [best])
+    if size == 4:
+        return ranked(Hand.FOUR_OF_A_KIND, [best, max(rest)])
+    another_pair = len(rest) > 1 and rest[0] == rest[1]
+    if size == 3 and another_pair:
+        return ranked(Hand.FULL_HOUSE, [best, rest[0]])
+    if size == 3:
+        return ranked(Hand.THREE_OF_A_KIND, [best, *rest[:2]])
+    if another_pair:
+        return ranked(Hand.TWO_PAIR, [best, rest[0], max(rest[2:])])
+    return ranked(Hand.PAIR, [best, *rest[:3]])
+
+
+def ranked(hand: Hand, ranks: Iterable[int]) -> Ranking:
+    return Ranking(_STRENGTH[hand], hand, tuple(ranks))
+
+
+def describe(ranking: Ranking) -> str:
+    """The hand as a dealer calls it: "pair of aces", "queen high"."""
+    names = [_NAME_OF[rank] for rank in ranking.ranks]
+    plurals = [name + ("es" if name == "six" else "s") for name in names]
+    match ranking.hand:
+        case Hand.HIGH_CARD:
+            return f"{names[0]} high"
+        case Hand.PAIR:
+            return f"pair of {plurals[0]}"
+        case Hand.TWO_PAIR:
+            return f"two pair, {plurals[0]} and {plurals[1]}"
+        case Hand.THREE_OF_A_KIND:
+            return f"three {plurals[0]}"
+        case Hand.FLUSH:
+            return f"{names[0]}-high flush"
+        case Hand.FULL_HOUSE:
+            return f"full house, {plurals[0]} over {plurals[1]}"
+        case Hand.FOUR_OF_A_KIND:
+            return f"four {plurals[0]}"
+        case Hand.STRAIGHT | Hand.STRAIGHT_FLUSH:
+            # Pai Gow may rank the wheel by its ace, and "ace-high" would then name the wrong straight.
+            span = "ace-to-five" if ranking.ranks[:2] == (ACE, 5) else f"{names[0]}-high"
+            return f"{span} {ranking.hand.replace('_', ' ')}"
+        case Hand.SEVEN_CARD_STRAIGHT_FLUSH:
+            return "seven-card straight flush"
+        case Hand.ROYAL_FLUSH | Hand.FIVE_ACES:
+            return ranking.hand.replace("_", " ")
+
+
+def _ranks_of(cards: Iterable[Card]) -> list[int]:
+    return sorted([RANK_OF[card] for card in cards], reverse=True)
+
+
+def _best_run(ranks: Iterable[int], length: int) -> list[int] | None:
+    """The highest `length` ranks in a row, from the top down."""
+    tops = 0
+    for rank in ranks:
+        tops |= _RANK_BITS[rank]
+    # Each pass keeps only the ranks that top a run one card longer.
+    for _ in range(length - 1):
+        tops &= tops << 1
+    if not tops:
+        return None
+    top = tops.bit_length() - 1
+    return [ACE if rank == 1 else rank for rank in range(top, top - length, -1)]
