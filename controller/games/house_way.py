@@ -1,0 +1,162 @@
+"""The house way of Pai Gow Poker, after Hollywood Casino Gulf Coast.
+
+Each row of the house's table names the two ranks that go low, and the first row that fits is taken.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import combinations
+from typing import NamedTuple
+
+from controller.poker.cards import Card
+from controller.poker.pai_gow import Wheel, grouping_rank, rank_pai_gow
+from controller.poker.ranking import ACE, JACK, KING, QUEEN, Hand
+
+_MADE_HANDS = (Hand.STRAIGHT, Hand.FLUSH, Hand.STRAIGHT_FLUSH, Hand.ROYAL_FLUSH)
+_ACE_FACE = ((ACE, KING), (ACE, QUEEN), (ACE, JACK))
+
+_Low = tuple[int, int]
+_Row = tuple[_Low, str]
+
+
+class Setting(NamedTuple):
+    low: tuple[Card, ...]
+    high: tuple[Card, ...]
+    rule: str
+
+
+def house_way(cards: Sequence[Card], wheel: Wheel = "second") -> Setting:
+    """Sets seven different cards."""
+    holding = _Holding(cards, wheel)
+    wanted, rule = _first_row_that_fits(holding)
+    choices = [(low, high) for low, high in holding.splits() if _ranks(low) == wanted]
+    low, high = max(choices, key=lambda choice: rank_pai_gow(choice[1], wheel))
+    return Setting(low, high, rule)
+
+
+class _Holding:
+    """Seven cards, grouped by rank with the joker as an ace. Every list runs from high to low."""
+
+    def __init__(self, cards: Sequence[Card], wheel: Wheel) -> None:
+        # A full order, so that a tie between suits falls the same way however the cards were dealt.
+        self._cards = sorted(cards, key=lambda card: (grouping_rank(card), card), reverse=True)
+        self._wheel = wheel
+        self.ranks = [grouping_rank(card) for card in self._cards]
+        self.count = Counter(self.ranks)
+        self.pairs, self.trips, self.quads = (
+            [rank for rank, count in self.count.items() if count == size] for size in (2, 3, 4)
+        )
+
+    def splits(self) -> Iterator[tuple[tuple[Card, Card], tuple[Card, ...]]]:
+        for low in combinations(self._cards, 2):
+            yield low, tuple(card for card in self._cards if card not in low)
+
+    def low_keeping(self, *kept: int) -> _Low:
+        """The best low hand that leaves the kept ranks alone."""
+        return max(combinations([rank for rank in self.ranks if rank not in kept], 2), key=_low_strength)
+
+    def low_beside_made_hand(self) -> _Low | None:
+        """The best low hand that leaves a straight, a flush or both, if any does."""
+        lows = [_ranks(low) for low, high in self.splits() if self._is_made(high)]
+        return max(lows, key=_low_strength, default=None)
+
+    def _is_made(self, high: Sequence[Card]) -> bool:
+        return rank_pai_gow(high, self._wheel).hand in _MADE_HANDS
+
+
+def _first_row_that_fits(holding: _Holding) -> _Row:
+    if holding.count[ACE] == 5:
+        return _five_aces(holding)
+    if holding.count[ACE] == 4:
+        return _four_aces(holding)
+    if holding.quads:
+        return _four_of_a_kind(holding)
+    if len(holding.trips) == 2:
+        return _pair(holding.trips[0]), "Three of a kind twice: play a pair from the higher one low."
+    if holding.trips and holding.pairs:
+        return _full_house(holding)
+    if len(holding.pairs) == 3:
+        return _pair(holding.pairs[0]), "Three pairs: play the highest pair low."
+    if len(holding.pairs) == 2:
+        return _two_pair(holding)
+    if low := holding.low_beside_made_hand():
+        return low, "Straight or flush: play the one that leaves the best low hand."
+    if holding.trips == [ACE]:
+        return (ACE, holding.ranks[3]), "Three aces: play one ace and the best other card low."
+    if holding.trips:
+        return holding.low_keeping(*holding.trips), "Three of a kind: keep it, with the next two cards low."
+    if holding.pairs:
+        return holding.low_keeping(*holding.pairs), "One pair: keep it, with the next two cards low."
+    return (holding.ranks[1], holding.ranks[2]), "No pair: play the second and third best cards low."
+
+
+def _five_aces(holding: _Holding) -> _Row:
+    if holding.count[KING] == 2:
+        return _pair(KING), "Five aces with a pair of kings: play the kings low."
+    return _pair(ACE), "Five aces: play two aces low."
+
+
+def _four_aces(holding: _Holding) -> _Row:
+    if holding.count[KING] >= 2:
+        return _pair(KING), "Four aces with a pair of kings: play the kings low."
+    return _pair(ACE), "Four aces: split them."
+
+
+def _four_of_a_kind(holding: _Holding) -> _Row:
+    [quads] = holding.quads
+    keep, split = holding.low_keeping(quads), _pair(quads)
+    if quads >= JACK:
+        if _is_pair(keep) and keep[0] >= 4:
+            return keep, "Four jacks, queens or kings with a pair of 4s or better: play that pair low."
+        if keep in _ACE_FACE:
+            return keep, "Four jacks, queens or kings with an ace and a face card: play those two low."
+        if _is_pair(keep):
+            return split, "Four jacks, queens or kings with a pair of 2s or 3s: split the four."
+        return split, "Four jacks, queens or kings without a pair, or an ace and a face card: split them."
+    if quads >= 7:
+        if _is_pair(keep) or ACE in keep:
+            return keep, "Four 7s to 10s with an ace or a pair to play low: keep the four together."
+        return split, "Four 7s to 10s with no ace or pair to play low: split them."
+    return keep, "Four 2s to 6s: keep them together."
+
+
+def _full_house(holding: _Holding) -> _Row:
+    if holding.pairs == [2] and (low := holding.low_keeping(*holding.trips, 2)) in _ACE_FACE:
+        return low, "Full house with a pair of 2s, an ace and a face card: play the ace and face card low."
+    return _pair(holding.pairs[0]), "Full house: keep the three of a kind and play the best pair low."
+
+
+def _two_pair(holding: _Holding) -> _Row:
+    higher, lower = holding.pairs
+    keep, split = holding.low_keeping(higher, lower), _pair(lower)
+    has_ace = ACE in holding.ranks
+    if low := holding.low_beside_made_hand():
+        if _is_pair(low):
+            return low, "Two pair with a straight or flush that leaves a pair: play that pair low."
+        if lower <= 6 and not has_ace:
+            return low, "Two pair, the lower 6s or less, and no ace: play the straight or flush."
+    if higher == ACE:
+        return split, "Two pair with aces: play the other pair low."
+    if lower >= 7:
+        return split, "Two pair, both 7s or better: play the lower pair low."
+    if higher <= 6:
+        return keep, "Two pair, both 6s or less: keep them together."
+    if has_ace:
+        return keep, "Two pair, one high and one 6s or less, with an ace: keep the pairs together."
+    return split, "Two pair, one high and one 6s or less, with no ace: play the lower pair low."
+
+
+def _ranks(low: tuple[Card, Card]) -> _Low:
+    return grouping_rank(low[0]), grouping_rank(low[1])
+
+
+def _pair(rank: int) -> _Low:
+    return rank, rank
+
+
+def _is_pair(low: _Low) -> bool:
+    return low[0] == low[1]
+
+
+def _low_strength(low: _Low) -> tuple[bool, _Low]:
+    return _is_pair(low), low
