@@ -1,0 +1,238 @@
+"""One connection to one broker, from its login to its end.
+
+Each has a paho client of its own, which dies with it, so nothing that paho had queued and no
+acknowledgement can cross into the next connection. paho's network thread is not used: whoever publishes
+writes straight to the socket under a lock, and whoever calls `exchange` reads.
+"""
+
+import select
+import socket
+import threading
+import time
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from paho.mqtt import client as paho
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from controller.mqtt import faults
+from controller.mqtt.credentials import read_password, tls_context
+from controller.mqtt.faults import LinkFault
+from controller.mqtt.settings import Address, MqttSettings
+
+_KEEPALIVE_S = 7  # A ping after this much silence, and as long again for its answer.
+_ANSWER_S = 4.0
+_POLL_MS = 500
+_SESSION_EXPIRY_S = 7 * 24 * 3600
+_MOST_UNACKNOWLEDGED = 1000
+
+
+class Will(NamedTuple):
+    topic: str
+    payload: bytes
+
+
+class Receipt(NamedTuple):
+    """The broker's answer to a publish. `refusal` is its reason, if it said no."""
+
+    connection: "Connection"
+    mid: int
+    refusal: str | None
+
+
+@dataclass(frozen=True, slots=True)
+class Message:
+    topic: str
+    payload: bytes
+    retain: bool
+    _connection: "Connection"
+    _mid: int
+    _qos: int
+
+    def ack(self) -> None:
+        """In a persistent session, tell the broker that this message is safe. Any thread may call it."""
+        self._connection.ack(self._mid, self._qos)
+
+
+class Connection:
+    """Making one blocks until the broker has taken the login, or raises LinkFault."""
+
+    def __init__(
+        self,
+        settings: MqttSettings,
+        address: Address,
+        client_id: str,
+        will: Will | None = None,
+        persistent: bool = False,
+    ) -> None:
+        self.url = address.url
+        self.denial: str | None = None
+        self._v5 = settings.protocol == "5"
+        self._lock = threading.Lock()
+        self._arrived: list[Message | Receipt] = []
+        self._subscribing: dict[int | None, str] = {}
+        self._accepted = False
+        self._farewell: str | None = None
+        self._socket_error = ""
+        self._client = self._new_client(settings, client_id, persistent)
+        if address.tls:
+            self._client.tls_set_context(tls_context(settings))
+        if will:
+            self._client.will_set(will.topic, will.payload, qos=1, retain=True)
+        try:
+            self._dial(address, persistent)
+            self._await_login(address)
+        except BaseException:
+            self.close()
+            raise
+
+    def publish(self, topic: str, payload: bytes, retain: bool = False) -> int | None:
+        """Send at QoS 1, never blocking. Gives the `mid` of its receipt, or None if the connection is over."""
+        with self._lock:
+            if self._socket() is None:
+                return None
+            return self._client.publish(topic, payload, qos=1, retain=retain).mid
+
+    def subscribe(self, topic: str, retain_as_published: bool = False) -> None:
+        with self._lock:
+            if self._v5:
+                options = SubscribeOptions(qos=1, retainAsPublished=retain_as_published)
+                _, mid = self._client.subscribe(topic, options=options)
+            else:
+                _, mid = self._client.subscribe(topic, qos=1)
+            self._subscribing[mid] = topic
+
+    def ack(self, mid: int, qos: int) -> None:
+        with self._lock:
+            if self._socket() is not None:
+                self._client.ack(mid, qos)
+
+    def exchange(self) -> list[Message | Receipt]:
+        """Wait a moment for the broker and give what it sent. Raises LinkFault once the connection is over."""
+        if not self._arrived:
+            self._turn()
+        arrived, self._arrived = self._arrived, []
+        if not arrived and self._socket() is None:
+            raise LinkFault(self._farewell or faults.LOST)
+        return arrived
+
+    def disconnect(self) -> None:
+        """Leave cleanly, so that the broker drops the will."""
+        with self._lock:
+            self._client.disconnect()
+
+    def close(self) -> None:
+        with self._lock:
+            if sock := self._socket():
+                sock.close()
+
+    def _socket(self) -> Any:
+        """The socket, or None once either paho or `close` has closed it."""
+        sock = self._client.socket()
+        return sock if sock is not None and sock.fileno() >= 0 else None
+
+    def _new_client(self, settings: MqttSettings, client_id: str, persistent: bool) -> paho.Client:
+        client = paho.Client(
+            CallbackAPIVersion.VERSION2,
+            client_id,
+            clean_session=None if self._v5 else not persistent,
+            protocol=paho.MQTTv5 if self._v5 else paho.MQTTv311,
+            reconnect_on_failure=False,
+            manual_ack=persistent,
+        )
+        client.connect_timeout = _ANSWER_S
+        client.max_inflight_messages = 0  # Callers keep their own window; paho must hold nothing back.
+        if settings.username:
+            password = read_password(settings.password_file) if settings.password_file else None
+            client.username_pw_set(settings.username, password)
+        client.on_socket_open = _send_without_delay
+        client.on_log = self._on_log
+        client.on_connect = self._on_connect
+        client.on_disconnect = self._on_disconnect
+        client.on_subscribe = self._on_subscribe
+        client.on_publish = self._on_publish
+        client.on_message = self._on_message
+        return client
+
+    def _dial(self, address: Address, persistent: bool) -> None:
+        session: dict[str, Any] = {}
+        if self._v5 and persistent:
+            properties = Properties(PacketTypes.CONNECT)  # type: ignore[no-untyped-call]
+            properties.SessionExpiryInterval = _SESSION_EXPIRY_S
+            properties.ReceiveMaximum = _MOST_UNACKNOWLEDGED
+            session = {"clean_start": False, "properties": properties}
+        try:
+            self._client.connect(address.host, address.port, _KEEPALIVE_S, **session)
+        except OSError as error:
+            raise LinkFault(faults.unreachable(error, address.host)) from None
+
+    def _await_login(self, address: Address) -> None:
+        give_up = time.monotonic() + _ANSWER_S
+        while not self._accepted:
+            if self._socket() is None:
+                raise LinkFault(self._farewell or faults.hung_up(self._socket_error, address.tls))
+            if time.monotonic() > give_up:
+                raise LinkFault(faults.SILENT)
+            self._turn()
+        self._client.on_log = None  # paho would format a line for every packet.
+
+    def _turn(self) -> None:
+        with self._lock:
+            sock = self._socket()
+            if sock is None:
+                return
+            poller = select.poll()
+            poller.register(sock, select.POLLIN | (select.POLLOUT if self._client.want_write() else 0))
+            decrypted = hasattr(sock, "pending") and sock.pending()  # Bytes that poll cannot see.
+        if not decrypted:
+            poller.poll(_POLL_MS)
+        with self._lock:
+            try:
+                self._client.loop_read()
+            except Exception as error:  # paho has no one exception for a packet that it cannot parse.
+                raise LinkFault(faults.NOT_MQTT) from error
+            if self._client.want_write():
+                self._client.loop_write()
+            self._client.loop_misc()
+
+    # paho calls these under the lock, so they only take notes.
+
+    def _on_log(self, _client: object, _data: object, level: int, text: str) -> None:
+        if level == paho.MQTT_LOG_ERR:
+            self._socket_error += text
+
+    def _on_connect(
+        self, _client: object, _data: object, _flags: object, code: ReasonCode, _: object
+    ) -> None:
+        if code.is_failure:
+            self._farewell = faults.turned_away(str(code))
+        else:
+            self._accepted = True
+
+    def _on_disconnect(
+        self, _client: object, _data: object, flags: paho.DisconnectFlags, code: ReasonCode, _: object
+    ) -> None:
+        if flags.is_disconnect_packet_from_server and code.is_failure:
+            self._farewell = faults.turned_away(str(code))
+
+    def _on_subscribe(
+        self, _client: object, _data: object, mid: int, codes: list[ReasonCode], _: object
+    ) -> None:
+        topic = self._subscribing.pop(mid, "")
+        if codes[0].is_failure:
+            self.denial = faults.denied("subscribe to", topic, str(codes[0]))
+
+    def _on_publish(self, _client: object, _data: object, mid: int, code: ReasonCode, _: object) -> None:
+        self._arrived.append(Receipt(self, mid, str(code) if code.is_failure else None))
+
+    def _on_message(self, _client: object, _data: object, message: paho.MQTTMessage) -> None:
+        retain = bool(message.retain)
+        self._arrived.append(Message(message.topic, message.payload, retain, self, message.mid, message.qos))
+
+
+def _send_without_delay(_client: object, _data: object, sock: Any) -> None:
+    sock.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)

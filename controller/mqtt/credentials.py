@@ -1,0 +1,56 @@
+"""Certificates and passwords. They are read at each attempt, so a mended file needs no restart."""
+
+import codecs
+import ssl
+from pathlib import Path
+
+from controller.mqtt.faults import LinkFault
+from controller.mqtt.settings import MqttSettings
+
+_LONGEST_PASSWORD_FILE = 4096
+
+
+def tls_context(settings: MqttSettings) -> ssl.SSLContext:
+    for key in ("ca_file", "cert_file", "key_file"):
+        if path := getattr(settings, key):
+            _read(key, path, 1)  # OpenSSL's own error does not say which file it missed.
+    try:
+        context = ssl.create_default_context(cafile=settings.ca_file)
+    except OSError:
+        raise LinkFault(f"ca_file {settings.ca_file} holds no certificate. Give it in PEM form.") from None
+    if settings.cert_file:
+        try:
+            context.load_cert_chain(settings.cert_file, settings.key_file, password=_refuse_passphrase)
+        except OSError:
+            raise LinkFault(
+                "cert_file and key_file are not a certificate and its key. Give a matching pair in PEM form."
+            ) from None
+    return context
+
+
+def read_password(path: str) -> str:
+    """The file's one line. Spaces count, since a password may hold them; a BOM and line ends do not."""
+    raw = _read("password_file", path, _LONGEST_PASSWORD_FILE + 1)
+    encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
+    try:
+        lines = [line for line in raw.decode(encoding).splitlines() if line.strip()]
+    except UnicodeDecodeError:
+        lines = []
+    if len(lines) != 1 or len(raw) > _LONGEST_PASSWORD_FILE:
+        raise LinkFault(f"password_file {path} is not one short line of UTF-8. Put only the password in it.")
+    return lines[0]
+
+
+def _read(key: str, path: str, most: int) -> bytes:
+    try:
+        with Path(path).open("rb") as file:
+            return file.read(most)
+    except OSError as error:
+        raise LinkFault(
+            f"{key} {path} cannot be read ({error.strerror}). Check the path and its permissions."
+        ) from None
+
+
+def _refuse_passphrase() -> str:
+    """Without this OpenSSL would wait for ever at a prompt."""
+    raise LinkFault("The key is locked with a passphrase. Give key_file a copy without one.")

@@ -1,0 +1,88 @@
+"""Why a broker cannot be used, each time as a cause and its cure."""
+
+import socket
+import ssl
+
+LOST = "The connection was lost. If this keeps happening, check the network and the broker's log."
+SILENT = "The broker did not answer in time. Check the host, the port and any firewall between."
+NOT_MQTT = "What came back is not MQTT. Check the port in url."
+_LOGIN_REFUSED = "The broker refused the login. Check username and password_file, or cert_file."
+_WRONG_PROTOCOL = "The broker does not speak this version of MQTT. Set protocol to the other one."
+
+_WRONG_HOST = (62, 64)  # OpenSSL's X509_V_ERR codes.
+_OUT_OF_DATE = (9, 10)
+
+
+class LinkFault(Exception):
+    """The message is fit for a log, `health` or a terminal."""
+
+
+def unreachable(error: OSError, host: str) -> str:
+    """Explains a failure before the MQTT login."""
+    match error:
+        case ssl.SSLCertVerificationError(verify_code=code) if code in _WRONG_HOST:
+            return (
+                f"The broker's certificate is not for the host name {host}. "
+                "Use a name that it lists in url, or issue it again with this one."
+            )
+        case ssl.SSLCertVerificationError(verify_code=code) if code in _OUT_OF_DATE:
+            return (
+                f"The broker's certificate is out of date ({error.verify_message}). "
+                "Check this machine's clock, then renew the certificate."
+            )
+        case ssl.SSLCertVerificationError():
+            return (
+                f"The broker's certificate is not trusted ({error.verify_message}). "
+                "Set ca_file to the CA that issued it."
+            )
+        case ssl.SSLError() | ConnectionResetError() | BrokenPipeError():
+            return _certificate_refused(str(error)) or (
+                "The TLS handshake failed. Check that this port speaks TLS, and see the broker's log."
+            )
+        case socket.gaierror():
+            return f"The host name {host} is not known. Check its spelling in url, and the DNS."
+        case ConnectionRefusedError():
+            return "Nothing listens on that port. Start the broker, or correct url."
+        case TimeoutError():
+            return SILENT
+    return f"The broker cannot be reached ({error.strerror}). Check the network."
+
+
+def hung_up(socket_error: str, tls: bool) -> str:
+    """Explains a login that got no answer. Under TLS 1.3 a refused certificate first shows here."""
+    if not tls:
+        return (
+            "The broker hung up before the login. If this port speaks TLS, use mqtts://; "
+            'if the broker is old, set protocol = "3.1.1".'
+        )
+    return _certificate_refused(socket_error) or (
+        "The broker hung up before the login. Check that cert_file is one that its CA issued, "
+        "and see the broker's log."
+    )
+
+
+def turned_away(reason: str) -> str:
+    """Explains the reason code of a refused login, or of a broker's own DISCONNECT."""
+    match reason:
+        case "Not authorized" | "Bad user name or password":
+            return _LOGIN_REFUSED
+        case "Unsupported protocol version":
+            return _WRONG_PROTOCOL
+        case "Session taken over":
+            return "Another client took over this connection. Look for a second copy of this data folder."
+    return f"The broker ended the connection ({reason}). See the broker's log."
+
+
+def denied(action: str, topic: str, reason: str) -> str:
+    return f"The broker refused to let this client {action} {topic} ({reason}). Check the broker's ACL."
+
+
+def _certificate_refused(socket_error: str) -> str | None:
+    text = socket_error.lower().replace("_", " ")
+    if "certificate required" in text or "alert handshake failure" in text:
+        return "The broker wants a client certificate. Set cert_file and key_file."
+    if "certificate expired" in text:
+        return "The broker says that cert_file has expired. Check the broker's clock, then issue a new one."
+    if any(alert in text for alert in ("unknown ca", "decrypt error", "certificate")):
+        return "The broker does not accept cert_file. Use a client certificate that its CA issued."
+    return None

@@ -1,0 +1,251 @@
+"""Everything that a table says to the floor.
+
+The journal's outbox is the only queue: an event stays there until the broker has accepted it, and only
+a few are read ahead. Public methods belong to the service's main thread. The link's thread only leaves
+notes in the inbox and wakes it.
+"""
+
+import threading
+import time
+from collections import deque
+from collections.abc import Callable, Sequence
+from typing import Protocol
+
+import structlog
+
+from controller.mqtt import topics
+from controller.mqtt.lanes import RETRY_S, Lane, Parcel, RetainedLane
+from controller.mqtt.link import Connection, Link, Message, Receipt, Will
+from controller.mqtt.resend import Resend, read_request
+from controller.mqtt.settings import MqttSettings
+
+_ONLINE = b'{"online": true}'
+_OFFLINE = b'{"online": false}'
+_READ_AHEAD = 100
+_BACKLOG = 50  # More unsent events than this are history, which `state` does not wait for.
+_FLUSH_S = 1.0
+_COMPLAINT_S = 60.0
+_UNREADABLE = "Events cannot be read from the journal, so they are not being sent. Check the disk."
+
+_log = structlog.get_logger()
+
+
+class StoredEvent(Protocol):
+    @property
+    def seq(self) -> int: ...
+    @property
+    def name(self) -> str: ...
+    @property
+    def body(self) -> bytes: ...
+
+
+class Outbox(Protocol):
+    @property
+    def id(self) -> str: ...
+    @property
+    def last_seq(self) -> int: ...
+    @property
+    def delivered(self) -> int: ...
+    def events(self, first: int, last: int) -> Sequence[StoredEvent]: ...
+    def mark_delivered(self, seq: int) -> None: ...
+
+
+class Publisher:
+    def __init__(self, settings: MqttSettings, table_id: str, outbox: Outbox, wake: Callable[[], object]):
+        self._outbox = outbox
+        self._journal_id = outbox.id
+        self._wake = wake
+        self._topic = lambda leaf: topics.topic(settings.prefix, table_id, leaf)
+        self._event_topic = lambda name: topics.event_topic(settings.prefix, table_id, name)
+
+        # The windows add up to 20, which is as many as a stock Mosquitto lets a client leave unanswered.
+        self._events = Lane(window=10)
+        self._replay = Lane(window=4)
+        self._state = RetainedLane(self._topic(topics.STATE), window=4)
+        self._health = RetainedLane(self._topic(topics.HEALTH), window=1)
+        self._status = RetainedLane(self._topic(topics.STATUS), window=1)
+        self._lanes = (self._events, self._state, self._status, self._health, self._replay)
+        self._status.show(_ONLINE)
+
+        self._connection: Connection | None = None
+        self._read_to = outbox.delivered
+        self._reread_at: float | None = None
+        self._unreadable = False
+        self._state_follows = 0
+
+        # The inbox. There is at most one receipt for each place in a window.
+        self._receipts: deque[Receipt] = deque()
+        self._request: deque[Resend] = deque(maxlen=1)
+        self._called_offline = threading.Event()
+        self._news = threading.Event()
+        self._complain_at = 0.0
+
+        self._link = Link(
+            settings,
+            f"tablectl-{table_id}-{outbox.id}",
+            on_connect=self._ring,
+            on_disconnect=self._ring,
+            on_message=self._on_message,
+            on_receipt=self._on_receipt,
+            will=Will(self._topic(topics.STATUS), _OFFLINE),
+        )
+
+    @property
+    def connected(self) -> bool:
+        return self._link.connected
+
+    @property
+    def fault(self) -> str | None:
+        """What keeps messages from the floor, with its cure."""
+        if self._unreadable:
+            return _UNREADABLE
+        denials = (lane.denial for lane in self._lanes if lane.denial and self.connected)
+        return next(denials, self._link.fault)
+
+    @property
+    def deadline(self) -> float | None:
+        """When `pump` is next needed, if nothing is committed and `wake` is not called before then."""
+        times = [self._reread_at, *(lane.retry_at for lane in self._lanes)]
+        return min((at for at in times if at is not None), default=None)
+
+    def start(self) -> None:
+        self._link.start()
+
+    def pump(self, now: float) -> None:
+        """Take in what the broker has said, and send what the windows allow."""
+        if self._news.is_set():
+            self._news.clear()
+            self._read_inbox(now)
+        if self._reread_at is not None and now >= self._reread_at:
+            self._reread_at = None
+        for lane in self._lanes:
+            if lane.retry_at is not None and now >= lane.retry_at:
+                lane.retry_at = None
+        if connection := self._connection:
+            self._send_live(connection)
+            self._status.send(connection)
+            self._health.send(connection)
+            self._send_replay(connection)
+
+    def show_state(self, payload: bytes) -> None:
+        """Publish the view, after the events that have been committed so far."""
+        self._state.show(payload)
+        self._state_follows = self._outbox.last_seq
+        if self._connection:
+            self._send_live(self._connection)
+
+    def show_health(self, payload: bytes) -> None:
+        self._health.show(payload)
+        if self._connection:
+            self._health.send(self._connection)
+
+    def stop(self) -> None:
+        """Send what a moment allows, then say goodbye. What is left stays in the outbox."""
+        self._flush(self._events, self._state, self._health)
+        self._status.show(_OFFLINE)  # A clean disconnect sends no will.
+        self._flush(self._status)
+        self._link.stop()
+
+    def _flush(self, *lanes: Lane) -> None:
+        give_up = time.monotonic() + _FLUSH_S
+        while (now := time.monotonic()) < give_up:
+            self.pump(now)
+            if not (self._connection and any(lane.busy for lane in lanes)):
+                return
+            self._news.wait(give_up - now)
+
+    def _read_inbox(self, now: float) -> None:
+        while self._receipts:
+            connection, mid, refusal = self._receipts.popleft()
+            for lane in self._lanes:
+                if connection is self._connection and mid in lane.unanswered:
+                    lane.answer(mid, refusal, now)
+        oldest = self._events.oldest
+        delivered = self._read_to if oldest is None else oldest - 1
+        if delivered > self._outbox.delivered:
+            self._outbox.mark_delivered(delivered)
+        if self._called_offline.is_set():
+            self._called_offline.clear()
+            self._status.repeat()
+        if self._link.connection is not self._connection:
+            self._start_over(self._link.connection)
+
+    def _start_over(self, connection: Connection | None) -> None:
+        self._connection = connection
+        for lane in self._lanes:
+            lane.restart()
+        if connection:
+            # In this order, whoever sees the table online can ask it for a resend, and only a will that
+            # comes after the greeting is heard.
+            connection.subscribe(self._topic(topics.RESEND), retain_as_published=True)
+            self._status.send(connection)
+            connection.subscribe(self._topic(topics.STATUS))
+
+    def _send_live(self, connection: Connection) -> None:
+        events = self._events
+        events.send(connection)
+        if not events.waiting and self._read_to < self._outbox.last_seq and self._reread_at is None:
+            self._read_ahead()
+            events.send(connection)
+        if self._state.waiting and not self._state_must_wait():
+            self._state.send(connection)
+
+    def _state_must_wait(self) -> bool:
+        if self._events.denial or self._unreadable:
+            return False
+        unsent = self._events.waiting[0].seq if self._events.waiting else self._read_to + 1
+        return unsent <= self._state_follows < unsent + _BACKLOG
+
+    def _read_ahead(self) -> None:
+        first = self._read_to + 1
+        stored = self._outbox.events(first, min(self._read_to + _READ_AHEAD, self._outbox.last_seq))
+        if stored:
+            self._events.waiting.extend(Parcel(e.seq, self._event_topic(e.name), e.body) for e in stored)
+            self._read_to = stored[-1].seq
+        else:
+            # Only delivered events are ever pruned, so these exist and must not be passed over.
+            self._reread_at = time.monotonic() + RETRY_S
+            if not self._unreadable:
+                _log.error("outbox unreadable", seq=first)
+        self._unreadable = not stored
+
+    def _send_replay(self, connection: Connection) -> None:
+        if self._request and not self._replay.waiting:
+            request = self._request.pop()
+            last = min(request.last, self._outbox.last_seq)
+            stored = self._outbox.events(request.first, last) if request.first <= last else ()
+            topic = self._topic(topics.REPLAY)
+            self._replay.waiting.extend(Parcel(event.seq, topic, event.body) for event in stored)
+        if not self._events.waiting:
+            self._replay.send(connection)
+
+    # The rest runs on the link's thread.
+
+    def _ring(self, _cause: object = None) -> None:
+        if not self._news.is_set():
+            self._news.set()
+            self._wake()
+
+    def _on_receipt(self, receipt: Receipt) -> None:
+        self._receipts.append(receipt)
+        self._ring()
+
+    def _on_message(self, message: Message) -> None:
+        if message.topic == self._topic(topics.RESEND):
+            self._on_request(message)
+        elif message.payload == _OFFLINE:
+            # The will of an earlier connection, which the broker has only now found dead.
+            self._called_offline.set()
+            self._ring()
+
+    def _on_request(self, message: Message) -> None:
+        if message.retain:
+            return
+        try:
+            self._request.append(read_request(message.payload, self._journal_id))
+        except ValueError as error:
+            if (now := time.monotonic()) >= self._complain_at:
+                self._complain_at = now + _COMPLAINT_S
+                _log.warning("resend request ignored", cause=str(error))
+        else:
+            self._ring()
