@@ -1,0 +1,1 @@
+"""Bytes on ports in, readings out. Nothing here knows a game, and nothing logs what a shoe sent."""

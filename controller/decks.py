@@ -1,0 +1,215 @@
+"""Deck files, which say what card each ID from the shoe is.
+
+An error names a row and never an ID: a message can reach a log, and an ID is as secret as its card.
+"""
+
+import codecs
+import csv
+import io
+import os
+import re
+import stat
+import tempfile
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import NamedTuple
+
+from controller.errors import UserError
+from controller.poker.cards import DECK, DECK_WITH_JOKER, Card, find_card
+
+_MOST_BYTES = 256 * 1024
+_LONGEST_ID = 128
+_CUT = "cut"
+# A spreadsheet leaves a cell that starts with this alone: it is no number, date or formula.
+_TEXT_MARK = "'"
+_HEX_BYTES = re.compile(r"[0-9A-F]{2}(?:[-: ][0-9A-F]{2})+")
+_SCIENTIFIC = re.compile(r"\d+(?:[.,]\d+)?E[+-]\d+|\d+[.,]\d+E\d+")
+_FORMATTED_NUMBER = re.compile(r"\d+[.,]0+|\d{1,3}(?:[.,]\d{3})+")
+_RESTORE = "Restore it from a copy with the column formatted as text, or enrol the deck again."
+
+
+@dataclass(frozen=True)
+class Deck:
+    name: str
+    cards: Mapping[str, Card] = field(repr=False)
+    cut: frozenset[str] = field(default=frozenset(), repr=False)
+
+
+@dataclass(frozen=True)
+class KnownCard:
+    """`card` is None for a cut card, and `deck` is None when no deck is enrolled."""
+
+    card: Card | None = field(repr=False)
+    deck: str | None
+
+
+class Decks:
+    def __init__(self, decks: Sequence[Deck]) -> None:
+        self._known: dict[str, KnownCard] = {}
+        names = [deck.name for deck in decks]
+        for deck in decks:
+            if names.count(deck.name) > 1:
+                raise UserError(f'Two decks are called "{deck.name}". Give each file its own name.')
+            for card_id, card in {**deck.cards, **dict.fromkeys(deck.cut)}.items():
+                if other := self._known.get(card_id):
+                    raise UserError(
+                        f'The decks "{other.deck}" and "{deck.name}" share the ID of {card or "a cut card"}. '
+                        "Enrol each card in one deck only."
+                    )
+                self._known[card_id] = KnownCard(card, deck.name)
+
+    def look_up(self, card_id: str) -> KnownCard | None:
+        """Only a whole ID matches: one that lost a digit must not pass for its neighbour."""
+        if self._known:
+            return self._known.get(normalise_id(card_id))
+        card = find_card(card_id)
+        return KnownCard(card, None) if card else None
+
+
+def normalise_id(text: str) -> str:
+    """One spelling for an ID, whether a reader sent it or a person typed it."""
+    card_id = " ".join(text.split()).lstrip(_TEXT_MARK + " ").upper()
+    return re.sub("[-: ]", "", card_id) if _HEX_BYTES.fullmatch(card_id) else card_id
+
+
+class _Row(NamedTuple):
+    number: int
+    id: str
+    card: str
+    marked_as_text: bool
+
+
+def read_deck(path: str | Path, *, joker: bool) -> Deck:
+    path = Path(path)
+    rows = list(_rows(path, _read_text(path)))
+    row_of_id: dict[str, int] = {}
+    row_of_card: dict[Card, int] = {}
+    cards: dict[str, Card] = {}
+    uid_length = _uid_length(rows)
+    for row in rows:
+        where = f"{path}, row {row.number}"
+        if damage := _damage(row, uid_length):
+            raise UserError(f"{where}: {damage}")
+        if (first := row_of_id.setdefault(row.id, row.number)) != row.number:
+            raise UserError(f"{where}: the ID is already in row {first}. Each card needs an ID of its own.")
+        if row.card.lower() == _CUT:
+            continue
+        card = find_card(row.card)
+        if card is None:
+            raise UserError(f"{where}: the card column names no card. Write it like As, 10h, Jk or cut.")
+        if (first := row_of_card.setdefault(card, row.number)) != row.number:
+            raise UserError(f"{where}: {card} is already in row {first}. Correct or remove one of them.")
+        cards[row.id] = card
+    if missing := [card for card in (DECK_WITH_JOKER if joker else DECK) if card not in row_of_card]:
+        listed = " ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else "")
+        raise UserError(f"{path}: the deck is missing {listed}. Add a row for each, or enrol it again.")
+    return Deck(path.stem, cards, frozenset(row_of_id.keys() - cards.keys()))
+
+
+def write_deck(path: str | Path, deck: Deck) -> None:
+    """Replace the file whole or not at all, and have it on disk before returning."""
+    path = Path(path)
+    text = io.StringIO()
+    rows = [*deck.cards.items(), *((card_id, _CUT) for card_id in sorted(deck.cut))]
+    csv.writer(text).writerows([("id", "card"), *((_TEXT_MARK + card_id, card) for card_id, card in rows)])
+    try:
+        _replace(path.resolve(), text.getvalue().encode())
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from None
+
+
+def _replace(path: Path, content: bytes) -> None:
+    fd, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
+    try:
+        with os.fdopen(fd, "wb") as file:
+            # Whoever could read the old file or its folder, such as the service, can read the new one.
+            model = (path if path.exists() else path.parent).stat()
+            os.fchmod(fd, model.st_mode & 0o664)
+            if os.geteuid() == 0:
+                os.fchown(fd, model.st_uid, model.st_gid)
+            file.write(content)
+            file.flush()
+            os.fsync(fd)
+        Path(draft).replace(path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+    folder = os.open(path.parent, os.O_RDONLY)
+    try:
+        os.fsync(folder)
+    finally:
+        os.close(folder)
+
+
+def _read_text(path: Path) -> str:
+    try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise UserError(f"{path} is not a file. Give the path of a deck file.")
+        with path.open("rb") as file:
+            raw = file.read(_MOST_BYTES + 1)
+    except OSError as error:
+        raise UserError(
+            f"Cannot read the deck file {path}: {error.strerror}. Check the path, or enrol the deck."
+        ) from None
+    if len(raw) > _MOST_BYTES:
+        raise UserError(f"{path} is over {_MOST_BYTES // 1024} KiB, too big for a deck. Check the path.")
+    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+        raise UserError(f"{path} is a workbook. Save it as CSV.")
+    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return raw.decode("utf-16", "replace")
+    if b"\x00" in raw[:2]:
+        return raw.decode("utf-16-le" if raw[0] else "utf-16-be", "replace")
+    try:
+        return raw.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return raw.decode("cp1252", "replace")
+
+
+def _rows(path: Path, text: str) -> Iterator[_Row]:
+    """The rows below the header. The separator is whichever one makes a header appear."""
+    for separator in ",;\t|":
+        reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=True)
+        try:
+            table = [[cell.strip() for cell in cells] for cells in reader]
+        except csv.Error:
+            raise UserError(
+                f"{path}, row {reader.line_num}: this is not CSV. Save it as CSV again."
+            ) from None
+        columns: list[int] = []
+        for number, cells in enumerate(table, 1):
+            names = [cell.lower() for cell in cells]
+            if "id" in names and "card" in names:
+                if names.count("id") + names.count("card") > 2:
+                    raise UserError(f"{path}, row {number}: id or card heads two columns. Keep one of each.")
+                columns = [names.index("id"), names.index("card")]
+            elif columns:
+                card_id, card = (cells[column] if column < len(cells) else "" for column in columns)
+                if card or (card_id and not card_id.startswith("#")):
+                    bare = card_id[2:-1] if re.fullmatch('=".*"', card_id) else card_id
+                    marked = bare != card_id or card_id.startswith(_TEXT_MARK)
+                    yield _Row(number, normalise_id(bare), card.lstrip(_TEXT_MARK), marked)
+        if columns:
+            return
+    raise UserError(f"{path} has no header. Put the row id,card above the cards.")
+
+
+def _uid_length(rows: Sequence[_Row]) -> int:
+    """If the deck's IDs are plainly hex UIDs of one length, that length; otherwise 0."""
+    uids = [row.id for row in rows if not row.id.isdigit() and re.fullmatch("[0-9A-F]{8,}", row.id)]
+    return len(uids[0]) if len(uids) > len(rows) / 2 and len(set(map(len, uids))) == 1 else 0
+
+
+def _damage(row: _Row, uid_length: int) -> str | None:
+    if not row.id:
+        return "the ID is empty. Fill it in, or enrol the deck again."
+    if len(row.id) > _LONGEST_ID or not (row.id.isascii() and row.id.isprintable()):
+        return f"no shoe sends such an ID. It must be plain ASCII, {_LONGEST_ID} characters at most."
+    if row.marked_as_text:
+        return None
+    if _SCIENTIFIC.fullmatch(row.id):
+        return f"the ID is in scientific notation, so a spreadsheet has lost its digits. {_RESTORE}"
+    if _FORMATTED_NUMBER.fullmatch(row.id):
+        return f"a spreadsheet has formatted the ID as a number. {_RESTORE}"
+    if row.id.isdigit() and len(row.id) < uid_length:
+        return f"the ID is shorter than the rest, so a spreadsheet has dropped its leading zeros. {_RESTORE}"
+    return None

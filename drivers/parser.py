@@ -1,0 +1,54 @@
+"""The shared part of the parsers for text protocols."""
+
+from abc import ABC, abstractmethod
+
+from drivers.readings import Noise, Reading
+
+
+class TextParser(ABC):
+    """Takes one byte at a time, so that how the port splits them cannot matter, and keeps few."""
+
+    LONGEST = 128
+
+    def __init__(self) -> None:
+        self._text = bytearray()
+        self._overflowed = False
+        self._readings: list[Reading] = []
+
+    @property
+    def mid_message(self) -> bool:
+        return bool(self._text) or self._overflowed
+
+    def feed(self, data: bytes) -> list[Reading]:
+        for byte in data:
+            self._take(byte)
+        readings, self._readings = self._readings, []
+        return readings
+
+    def expire(self) -> list[Reading]:
+        """No more of this message will come: what there is of it must not join the next."""
+        self._abandon()
+        return self.feed(b"")
+
+    @abstractmethod
+    def _take(self, byte: int) -> None: ...
+
+    def _keep(self, byte: int) -> None:
+        self._text.append(byte)
+        if len(self._text) > self.LONGEST:
+            del self._text[0]
+            if not self._overflowed:
+                self._overflowed = True
+                self._readings.append(Noise())
+
+    def _finish(self) -> bytes | None:
+        """The message so far, or None if it was too long. The next byte starts another."""
+        text = None if self._overflowed else bytes(self._text)
+        self._text.clear()
+        self._overflowed = False
+        return text
+
+    def _abandon(self) -> None:
+        text = self._finish()
+        if text is None or text.strip(b" "):
+            self._readings.append(Noise())

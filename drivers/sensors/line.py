@@ -1,0 +1,77 @@
+"""A microcontroller or chip reader that lists the occupied channels in a checked line."""
+
+import re
+import time
+from binascii import crc_hqx
+from collections.abc import Collection, Iterator
+
+from drivers.driver import Driver
+from drivers.parser import TextParser
+from drivers.port import Baud, Port
+from drivers.readings import MAX_CENTS, Noise, Offline, Reading, Snapshot
+from drivers.sensors.settings import SensorSettings
+
+_SILENCE_S = 3.0
+_CHANNELS = range(10_000)
+_LINE = re.compile(rb"\$(IN(?:,\d{1,4}=(?:\d{1,12}|\?))*)\*([0-9A-Fa-f]{4})")
+
+
+class LineSensorSettings(SensorSettings, frozen=True, kw_only=True):
+    baud: Baud = 115200
+
+    def check_channel(self, channel: int) -> None:
+        if channel not in _CHANNELS:
+            raise ValueError(f"There is no channel {channel}. Use 0 to {_CHANNELS[-1]}.")
+
+    def driver(self, channels: Collection[int]) -> Driver:
+        return _LineSensors(self)
+
+
+class SnapshotParser(TextParser):
+    LONGEST = 4096
+
+    def _take(self, byte: int) -> None:
+        if byte in b"\r\n":
+            if self.mid_message:
+                self._readings.append(_read(self._finish() or b""))
+            return
+        if byte == ord("$"):
+            self._abandon()
+        self._keep(byte)
+
+
+def _read(line: bytes) -> Snapshot | Noise:
+    match = _LINE.fullmatch(line)
+    if not match or crc_hqx(match[1], 0) != int(match[2], 16):
+        return Noise()
+    pairs = [pair.split(b"=") for pair in match[1].split(b",")[1:]]
+    channels = {int(channel): None if cents == b"?" else int(cents) for channel, cents in pairs}
+    if len(channels) < len(pairs) or any(cents and cents > MAX_CENTS for cents in channels.values()):
+        return Noise()
+    return Snapshot({channel: cents for channel, cents in channels.items() if cents != 0})
+
+
+class _LineSensors(Driver):
+    def __init__(self, settings: LineSensorSettings) -> None:
+        super().__init__()
+        self._settings = settings
+
+    def _connect_and_read(self) -> Iterator[Reading]:
+        path = self._settings.port
+        parser = SnapshotParser()
+        # The port stays open through a silence: opening it again would reset a board that is starting up.
+        with Port(path, self._settings.baud, self._stop) as port:
+            deadline = time.monotonic() + _SILENCE_S
+            while True:
+                for reading in parser.feed(port.read(deadline - time.monotonic())):
+                    if isinstance(reading, Snapshot):
+                        yield reading
+                        deadline = time.monotonic() + _SILENCE_S
+                    else:
+                        self.dropped += 1
+                if time.monotonic() >= deadline:
+                    yield Offline(
+                        f"The sensors at {path} have sent no good line for {_SILENCE_S:.0f} s. "
+                        "Check their power and the baud rate."
+                    )
+                    deadline = time.monotonic() + _SILENCE_S

@@ -1,0 +1,22 @@
+"""What the settings of all bet sensors share."""
+
+from collections.abc import Collection
+
+from msgspec import Struct
+
+from drivers.driver import Driver
+from drivers.port import PortPath
+
+
+class SensorSettings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """A subclass's fields are its driver's configuration keys."""
+
+    port: PortPath
+
+    def check_channel(self, channel: int) -> None:
+        """Raise ValueError if the driver could never report `channel`."""
+        raise NotImplementedError
+
+    def driver(self, channels: Collection[int]) -> Driver:
+        """A driver that watches at least `channels`."""
+        raise NotImplementedError

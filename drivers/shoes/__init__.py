@@ -1,0 +1,14 @@
+"""Shoes, by the name that the configuration gives their driver."""
+
+from drivers.shoes.bee_tek import BeeTekSettings
+from drivers.shoes.line import LineShoeSettings
+from drivers.shoes.pn532 import Pn532Settings
+from drivers.shoes.shoe import ShoeSettings
+
+__all__ = ["SHOES", "ShoeSettings"]
+
+SHOES: dict[str, type[ShoeSettings]] = {
+    "line": LineShoeSettings,
+    "bee-tek": BeeTekSettings,
+    "pn532": Pn532Settings,
+}

@@ -1,0 +1,44 @@
+"""The far end of each wire, on a pty, for the real driver to open from any process."""
+
+from collections.abc import Collection
+
+from drivers.sensors import SensorSettings
+from drivers.sensors.gpio import HEADER, GpioSettings
+from drivers.sensors.line import LineSensorSettings
+from drivers.sensors.modbus import ModbusSettings
+from drivers.shoes import ShoeSettings
+from drivers.shoes.bee_tek import BeeTekSettings
+from drivers.shoes.line import LineShoeSettings
+from drivers.shoes.pn532 import Pn532Settings
+from drivers.sim.sensors import SimulatedHeader, SimulatedLineSensors, SimulatedSensors
+from drivers.sim.shoes import SimulatedBeeTek, SimulatedLineShoe, SimulatedPn532, SimulatedShoe
+
+__all__ = ["SimulatedSensors", "SimulatedShoe", "simulate_sensors", "simulate_shoe"]
+
+
+def simulate_shoe(settings: ShoeSettings) -> SimulatedShoe:
+    match settings:
+        case LineShoeSettings():
+            return SimulatedLineShoe(settings)
+        case BeeTekSettings():
+            return SimulatedBeeTek(settings)
+        case Pn532Settings():
+            return SimulatedPn532(settings)
+    raise TypeError(f"{type(settings).__name__} has no simulator.")
+
+
+def simulate_sensors(settings: SensorSettings, channels: Collection[int]) -> SimulatedSensors:
+    for channel in channels:
+        settings.check_channel(channel)
+    match settings:
+        case LineSensorSettings():
+            return SimulatedLineSensors(settings)
+        case ModbusSettings():
+            from drivers.sim.modbus import SimulatedModbus  # Only this simulator pays for pymodbus.
+
+            return SimulatedModbus(settings)
+        case GpioSettings():
+            if settings.port == HEADER:
+                raise ValueError(f'{HEADER} is the real header. To simulate it, set port = "gpio.sim".')
+            return SimulatedHeader(settings)
+    raise TypeError(f"{type(settings).__name__} has no simulator.")
