@@ -1,5 +1,6 @@
 """Pay tables: the built-in ones, and a house's own from a file."""
 
+import re
 import tomllib
 from collections.abc import Container, Mapping
 from functools import cache
@@ -83,22 +84,28 @@ def _families() -> dict[str, _Family]:
 
 
 def _parse(document: dict[str, Any], family: str) -> PayTable:
-    name, pays = document.get("name"), document.get("pays")
+    pays = document.get("pays")
     if not isinstance(pays, dict):
         raise UserError("there is no [pays] section. Add one, with a line like flush = 5 for each hand.")
     for key in document:
         if key not in ("name", "pays"):
             raise UserError(f'"{key[:40]}" is not a key of a pay table. {suggest(key, ["name", "pays"])}')
-    if not (isinstance(name, str) and name.strip() and name.isprintable() and len(name) <= _LONGEST_NAME):
-        raise UserError(
-            f"the pay table needs a name of 1 to {_LONGEST_NAME} characters, in quotes. "
-            'Put a line like name = "House A" above [pays].'
-        )
     lines = list(default_paytable(family).pays)
     _check_hands(pays, lines, family)
     in_order = {line: pays[line] for line in lines}
     _check_odds(in_order)
-    return PayTable(family, name.strip(), in_order)
+    return PayTable(family, _parse_name(document.get("name")), in_order)
+
+
+def _parse_name(value: object) -> str:
+    name = " ".join(value.split()) if isinstance(value, str) else ""
+    # The name is shown on terminals, which would act on control characters.
+    if not 1 <= len(name) <= _LONGEST_NAME or re.search(r"[\x00-\x1f\x7f-\x9f]", name):
+        raise UserError(
+            f"the pay table needs a name of 1 to {_LONGEST_NAME} visible characters, in quotes. "
+            'Put a line like name = "House A" above [pays].'
+        )
+    return name
 
 
 def _check_hands(pays: dict[str, Any], lines: list[str], family: str) -> None:
