@@ -259,7 +259,7 @@ class Subscriber:
             self._changed.notify_all()
 
     def _on_message(self, _client, _data, message):
-        heard = Heard(message.topic, message.payload, bool(message.retain), time.monotonic())
+        heard = Heard(message.topic, bytes(message.payload), bool(message.retain), time.monotonic())
         with self._changed:
             self._heard.append(heard)
             self._changed.notify_all()

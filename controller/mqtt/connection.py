@@ -91,7 +91,7 @@ class Connection:
             raise
 
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> int | None:
-        """Send at QoS 1, never blocking. Gives the `mid` of its receipt, or None if the connection is over."""
+        """Send at QoS 1, never blocking. Gives its receipt's `mid`, or None if the connection is over."""
         with self._lock:
             if self._socket() is None:
                 return None
@@ -112,7 +112,7 @@ class Connection:
                 self._client.ack(mid, qos)
 
     def exchange(self) -> list[Message | Receipt]:
-        """Wait a moment for the broker and give what it sent. Raises LinkFault once the connection is over."""
+        """Wait a moment and give what the broker sent. Raises LinkFault once the connection is over."""
         if not self._arrived:
             self._turn()
         arrived, self._arrived = self._arrived, []
@@ -217,7 +217,7 @@ class Connection:
         self, _client: object, _data: object, flags: paho.DisconnectFlags, code: ReasonCode, _: object
     ) -> None:
         if flags.is_disconnect_packet_from_server and code.is_failure:
-            self._farewell = faults.turned_away(str(code))
+            self._farewell = faults.sent_away(str(code))
 
     def _on_subscribe(
         self, _client: object, _data: object, mid: int, codes: list[ReasonCode], _: object
@@ -230,8 +230,8 @@ class Connection:
         self._arrived.append(Receipt(self, mid, str(code) if code.is_failure else None))
 
     def _on_message(self, _client: object, _data: object, message: paho.MQTTMessage) -> None:
-        retain = bool(message.retain)
-        self._arrived.append(Message(message.topic, message.payload, retain, self, message.mid, message.qos))
+        payload, retain = bytes(message.payload), bool(message.retain)
+        self._arrived.append(Message(message.topic, payload, retain, self, message.mid, message.qos))
 
 
 def _send_without_delay(_client: object, _data: object, sock: Any) -> None:

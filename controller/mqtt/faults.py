@@ -62,14 +62,22 @@ def hung_up(socket_error: str, tls: bool) -> str:
 
 
 def turned_away(reason: str) -> str:
-    """Explains the reason code of a refused login, or of a broker's own DISCONNECT."""
+    """Explains the reason code of a refused login."""
     match reason:
         case "Not authorized" | "Bad user name or password":
             return _LOGIN_REFUSED
         case "Unsupported protocol version":
             return _WRONG_PROTOCOL
+    return f"The broker refused the connection ({reason}). See the broker's log."
+
+
+def sent_away(reason: str) -> str:
+    """Explains the reason code of a broker's own DISCONNECT."""
+    match reason:
+        case "Not authorized":
+            return "The broker hung up at a topic that this client may not use. Check the broker's ACL."
         case "Session taken over":
-            return "Another client took over this connection. Look for a second copy of this data folder."
+            return "Another client took over this connection. Look for a copy of this data folder."
     return f"The broker ended the connection ({reason}). See the broker's log."
 
 

@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
+from functools import partial
 from typing import TypeVar
 
 import structlog
@@ -52,7 +53,7 @@ class Link:
     ) -> None:
         self.connection: Connection | None = None
         self._addresses = settings.addresses
-        self._open = lambda address: Connection(settings, address, client_id, will, persistent)
+        self._open = partial(Connection, settings, client_id=client_id, will=will, persistent=persistent)
         self._on_connect = on_connect
         self._on_disconnect = on_disconnect
         self._on_message = on_message

@@ -9,6 +9,7 @@ import threading
 import time
 from collections import deque
 from collections.abc import Callable, Sequence
+from functools import partial
 from typing import Protocol
 
 import structlog
@@ -55,8 +56,8 @@ class Publisher:
         self._outbox = outbox
         self._journal_id = outbox.id
         self._wake = wake
-        self._topic = lambda leaf: topics.topic(settings.prefix, table_id, leaf)
-        self._event_topic = lambda name: topics.event_topic(settings.prefix, table_id, name)
+        self._topic = partial(topics.topic, settings.prefix, table_id)
+        self._event_topic = partial(topics.event_topic, settings.prefix, table_id)
 
         # The windows add up to 20, which is as many as a stock Mosquitto lets a client leave unanswered.
         self._events = Lane(window=10)
@@ -72,6 +73,7 @@ class Publisher:
         self._reread_at: float | None = None
         self._unreadable = False
         self._state_follows = 0
+        self._leaving = False
 
         # The inbox. There is at most one receipt for each place in a window.
         self._receipts: deque[Receipt] = deque()
@@ -141,6 +143,7 @@ class Publisher:
 
     def stop(self) -> None:
         """Send what a moment allows, then say goodbye. What is left stays in the outbox."""
+        self._leaving = True
         self._flush(self._events, self._state, self._health)
         self._status.show(_OFFLINE)  # A clean disconnect sends no will.
         self._flush(self._status)
@@ -164,7 +167,7 @@ class Publisher:
         delivered = self._read_to if oldest is None else oldest - 1
         if delivered > self._outbox.delivered:
             self._outbox.mark_delivered(delivered)
-        if self._called_offline.is_set():
+        if self._called_offline.is_set() and not self._leaving:
             self._called_offline.clear()
             self._status.repeat()
         if self._link.connection is not self._connection:
