@@ -29,11 +29,11 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext:
 
 
 def read_password(path: str) -> str:
-    """The file's one line. Spaces count, since a password may hold them; a BOM and line ends do not."""
+    """The file's one line. A BOM is dropped, and so is space at its ends: `echo` on Windows adds one."""
     raw = _read("password_file", path, _LONGEST_PASSWORD_FILE + 1)
     encoding = "utf-16" if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)) else "utf-8-sig"
     try:
-        lines = [line for line in raw.decode(encoding).splitlines() if line.strip()]
+        lines = [line.strip() for line in raw.decode(encoding).splitlines() if line.strip()]
     except UnicodeDecodeError:
         lines = []
     if len(lines) != 1 or len(raw) > _LONGEST_PASSWORD_FILE:

@@ -56,7 +56,7 @@ def hung_up(socket_error: str, tls: bool) -> str:
             'if the broker is old, set protocol = "3.1.1".'
         )
     return _certificate_refused(socket_error) or (
-        "The broker hung up before the login. Check that cert_file is one that its CA issued, "
+        "The broker hung up before the login. Set cert_file to a certificate that its CA issued, "
         "and see the broker's log."
     )
 

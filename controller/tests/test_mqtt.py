@@ -115,7 +115,7 @@ def test_other_requests_are_not(payload):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-@pytest.mark.parametrize("ending", ["", "\n", "\r\n", "\n \n"])
+@pytest.mark.parametrize("ending", ["", "\n", " \r\n", "\n \n"])
 def test_a_password_reads_the_same_however_it_was_saved(tmp_path, encoding, ending):
     (tmp_path / "password").write_bytes(f"sésame ouvre{ending}".encode(encoding))
     assert read_password(str(tmp_path / "password")) == "sésame ouvre"
