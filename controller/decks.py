@@ -52,7 +52,8 @@ class Decks:
             if names.count(deck.name) > 1:
                 raise UserError(f'Two decks are called "{deck.name}". Give each file its own name.')
             for card_id, card in {**deck.cards, **dict.fromkeys(deck.cut)}.items():
-                if other := self._known.get(card_id):
+                other = self._known.get(card_id)
+                if other and (card or other.card):  # One cut card may serve every deck.
                     raise UserError(
                         f'The decks "{other.deck}" and "{deck.name}" share the ID of {card or "a cut card"}. '
                         "Enrol each card in one deck only."
@@ -172,9 +173,7 @@ def _rows(path: Path, text: str) -> Iterator[_Row]:
         try:
             table = [[cell.strip() for cell in cells] for cells in reader]
         except csv.Error:
-            raise UserError(
-                f"{path}, row {reader.line_num}: this is not CSV. Save it as CSV again."
-            ) from None
+            raise UserError(f"{path}, row {reader.line_num}: this is not CSV. Save it as CSV.") from None
         columns: list[int] = []
         for number, cells in enumerate(table, 1):
             names = [cell.lower() for cell in cells]

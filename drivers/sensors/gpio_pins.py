@@ -55,7 +55,9 @@ class GpioPins(Driver):
     def _open_header(self, held: ExitStack) -> tuple[object, Callable[[], object]]:
         """A pin factory, and what to call between samples."""
         path = self._settings.port
-        if is_pty(path):
+        with locked(path):  # A simulator that is not there yet must not be taken for the real header.
+            simulated = is_pty(path)
+        if simulated:
             from drivers.sim.mock_header import MockHeader
 
             header = MockHeader(held.enter_context(Port(path, 115200, self._stop)))

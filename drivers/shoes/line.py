@@ -44,18 +44,17 @@ class LineParser(TextParser):
                 self._end_line()
             return
         self._keep(byte)
-        if self._suffix and self._text.endswith(self._suffix, self._id_starts()):
+        if self._suffix and self._at_suffix():
             self._end_line()
         elif self._prefix_restarts and self._text.endswith(self._prefix):
             del self._text[-len(self._prefix) :]
             self._abandon()
             self._text += self._prefix
 
-    def _id_starts(self) -> int:
-        """Past the prefix, which may look just like the suffix. Before any prefix, such a mark opens an ID."""
-        if self._text.startswith(self._prefix):
-            return len(self._prefix)
-        return len(self._text) if self._text.endswith(self._prefix) else 0
+    def _at_suffix(self) -> bool:
+        # The two marks may look alike: the one that opens an ID must not also close it.
+        opened = self._text.startswith(self._prefix) or not self._prefix_restarts
+        return opened and self._text.endswith(self._suffix, len(self._prefix))
 
     def _end_line(self) -> None:
         line = self._finish()

@@ -98,6 +98,8 @@ class _Pn532(Driver):
                 yield Noise()
         if answered:
             self._resting.looked_for(min(time.monotonic() - began, _ANSWER_S))
+        else:
+            self.dropped += 1
         return answered
 
 
