@@ -70,7 +70,7 @@ class Decks:
 
 def normalise_id(text: str) -> str:
     """One spelling for an ID, whether a reader sent it or a person typed it."""
-    card_id = " ".join(text.split()).lstrip(_TEXT_MARK + " ").upper()
+    card_id = text.strip().lstrip(_TEXT_MARK + " ").upper()
     return re.sub("[-: ]", "", card_id) if _HEX_BYTES.fullmatch(card_id) else card_id
 
 

@@ -64,6 +64,7 @@ DAMAGED = {
     "row 2: the card column names no card": CLEAN.replace(",2c", ""),
     "row 3: the ID is empty": CLEAN.replace("04A1B201", ""),
     "row 3: no shoe sends": CLEAN.replace("04A1B201", "04A1B2Ö1"),
+    "row 4: no shoe sends": CLEAN.replace("04A1B202", '"04A1B202\nspare"'),
     "row 2: no shoe sends": CLEAN.replace("04A1B200", "A" * 129),
     "row 1: id or card heads two columns": CLEAN.replace("id,card", "id,card,ID"),
     "missing 2d\\.": CLEAN.replace("04A1B201,2d\n", ""),

@@ -32,7 +32,7 @@ class GpioPins(Driver):
             detail = str(error) if isinstance(error, GPIOZeroError | OSError) else type(error).__name__
             raise DeviceFault(
                 f"The GPIO pins cannot be read ({detail}). Check that lgpio is installed, "
-                "and that nothing else uses the pins."
+                "that it can write to the working folder, and that nothing else uses the pins."
             ) from None
 
     def _sample(self, held: ExitStack) -> Iterator[Reading]:
