@@ -1,0 +1,71 @@
+"""Events as CloudEvents bytes, each chained to the one before by its hash."""
+
+import hashlib
+from datetime import UTC, datetime
+from typing import Any
+
+import msgspec
+
+from controller.table.events import Event
+
+TYPE_PREFIX = "casino.table."
+
+
+class Envelope(msgspec.Struct, frozen=True, kw_only=True):
+    specversion: str = "1.0"
+    id: str
+    source: str
+    type: str
+    time: str
+    journal: str
+    seq: int
+    prev: str
+    clocksynced: bool
+    data: dict[str, Any]
+
+
+def digest(body: bytes) -> str:
+    return hashlib.sha256(body).hexdigest()
+
+
+def round_id(journal: str, number: int | None) -> str | None:
+    return None if number is None else f"{journal}-r{number}"
+
+
+def timestamp(epoch_ms: int) -> str:
+    moment = datetime.fromtimestamp(epoch_ms / 1000, UTC)
+    return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
+
+
+def event_data(event: Event, journal: str) -> dict[str, Any]:
+    data: dict[str, Any] = msgspec.to_builtins(event)
+    if "round" in data:
+        return {"round": data["round"], "round_id": round_id(journal, data["round"]), **data}
+    return data
+
+
+class Chain(msgspec.Struct):
+    """The end of a journal's chain: `seq` and `head` are its last event's number and digest."""
+
+    table: str
+    journal: str
+    seq: int = 0
+    head: str = ""
+
+    def seal(self, event: Event, epoch_ms: int, *, clock_synced: bool) -> bytes:
+        self.seq += 1
+        body = msgspec.json.encode(
+            Envelope(
+                id=f"{self.journal}-{self.seq}",
+                source=f"/tables/{self.table}",
+                type=TYPE_PREFIX + event.name,
+                time=timestamp(epoch_ms),
+                journal=self.journal,
+                seq=self.seq,
+                prev=self.head,
+                clocksynced=clock_synced,
+                data=event_data(event, self.journal),
+            )
+        )
+        self.head = digest(body)
+        return body

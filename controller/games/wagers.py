@@ -1,0 +1,70 @@
+"""What a game says about a wager. Turning that into money is the ledger's job."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from controller.games.paytables import PayTable
+from controller.poker.ranking import Ranking
+
+MAIN = "main"
+
+
+class Outcome(StrEnum):
+    WIN = "win"
+    LOSE = "lose"
+    PUSH = "push"
+    FOLD = "fold"
+    VOID = "void"
+    MANUAL = "manual"
+
+
+@dataclass(frozen=True)
+class Spot:
+    name: str
+    label: str
+    stage: str = MAIN
+    needs_one_of: tuple[str, ...] = ()
+    equals: str | None = None
+    survives_fold: bool = False
+    # A name under `[limits]` that covers this spot along with others.
+    limit_group: str | None = None
+
+
+@dataclass(frozen=True)
+class Commission:
+    percent: int
+    step_cents: int = 0
+
+    def on(self, winnings: int) -> int:
+        """Rounded down to the cent, or up to a multiple of the step, and never more than the win."""
+        if not self.step_cents:
+            return winnings * self.percent // 100
+        steps = -(-winnings * self.percent // (100 * self.step_cents))
+        return min(winnings, steps * self.step_cents)
+
+
+@dataclass(frozen=True)
+class Verdict:
+    spot: str
+    outcome: Outcome
+    hand: Ranking | None = None
+    odds: int | None = None
+    dealer_hand: Ranking | None = None
+    commission: Commission | None = None
+    # A bonus has no stake of its own: it is paid on this spot's.
+    paid_on: str | None = None
+
+
+def by_paytable(spot: str, paytable: PayTable, hand: Ranking) -> Verdict:
+    odds = paytable.odds(hand)
+    return Verdict(spot, Outcome.LOSE if odds is None else Outcome.WIN, hand, odds)
+
+
+def against_dealer(spot: str, hand: Ranking, dealer: Ranking, odds: int | None = 1) -> Verdict:
+    if hand > dealer:
+        return Verdict(spot, Outcome.WIN, hand, odds)
+    return Verdict(spot, Outcome.PUSH if hand == dealer else Outcome.LOSE, hand)
+
+
+def dealer_unqualified(ante: str, decision: str, hand: Ranking) -> tuple[Verdict, Verdict]:
+    return Verdict(ante, Outcome.WIN, hand, 1), Verdict(decision, Outcome.PUSH, hand)

@@ -1,0 +1,96 @@
+"""A round's cards: where each one goes, and which are face up."""
+
+from collections import Counter, deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from controller.games.places import EXTRA, place_name
+from controller.poker.cards import Card
+from controller.table.events import Cards
+
+# Two decks' worth. Beyond it a shoe is babbling, and memory must stay bounded.
+MOST_CARDS = 106
+
+
+@dataclass
+class Drawn:
+    place: str
+    card: Card = field(repr=False)
+
+
+class DealtCards:
+    def __init__(self) -> None:
+        self.drawn: list[Drawn] = []
+        self.deck: str | None = None
+        self.face_up: Cards = {}
+        self.planned: Counter[str] = Counter()
+        self.counts: Counter[str] = Counter()
+        self._waiting: deque[str] = deque()
+        self._plan_size = 0
+        self._to_turn: dict[str, slice] = {}
+
+    def follow(self, plan: list[str]) -> None:
+        """Begin a deal, or replace the plan of one that has not begun."""
+        self.planned = self.planned - Counter(self._waiting) + Counter(plan)
+        self._waiting = deque(plan)
+        self._plan_size = len(plan)
+
+    @property
+    def next_place(self) -> str | None:
+        return self._waiting[0] if self._waiting else None
+
+    @property
+    def progress(self) -> tuple[int, int]:
+        """The cards drawn in the current deal, and the cards that it needs."""
+        return self._plan_size - len(self._waiting), self._plan_size
+
+    @property
+    def short(self) -> bool:
+        """Whether a deal has begun and is not complete."""
+        return 0 < len(self._waiting) < self._plan_size
+
+    def draw(self, card: Card) -> Drawn:
+        drawn = Drawn(self._waiting.popleft() if self._waiting else EXTRA, card)
+        self.drawn.append(drawn)
+        self.counts[drawn.place] += 1
+        return drawn
+
+    def is_doubled(self, position: int) -> bool:
+        card = self.drawn[position].card
+        return sum(drawn.card == card for drawn in self.drawn) > 1
+
+    def by_place(self) -> Cards:
+        cards: Cards = {}
+        for drawn in self.drawn:
+            cards.setdefault(drawn.place, []).append(drawn.card)
+        return cards
+
+    def mark_to_turn(self, places: Iterable[str], *, last_only: bool = False) -> None:
+        self._to_turn |= dict.fromkeys(places, slice(-1 if last_only else 0, None))
+
+    def turn_marked(self) -> Cards:
+        """Turn the marked cards face up, and give the places that changed."""
+        if not self._to_turn:
+            return {}
+        cards = self.by_place()
+        turned = {place: cards[place][part] for place, part in self._to_turn.items() if place in cards}
+        turned = {place: hand for place, hand in turned.items() if hand != self.face_up.get(place)}
+        self._to_turn = {}
+        # A new mapping, because earlier views still hold the old one.
+        self.face_up = self.face_up | turned
+        return turned
+
+    def describe(self, position: int) -> str:
+        """A card by its position, which is all that may be said of a hidden one."""
+        return f"Card {position + 1} ({place_name(self.drawn[position].place)})"
+
+    def tally(self) -> str:
+        """How the dealer can check for a card that the shoe missed."""
+        if not self.drawn:
+            return "The shoe has read no card. If any is on the felt, void the round."
+        counts = ", ".join(
+            f"{self.counts[place]} for {place_name(place)}" for place in self.planned | self.counts
+        )
+        return (
+            f"The shoe read {counts}. Count the felt and void if it differs. Never draw to make up a count."
+        )

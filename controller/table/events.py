@@ -1,0 +1,200 @@
+"""What a table tells the floor. Field names are the wire format: add to them, never rename."""
+
+from typing import Any, ClassVar, Literal
+
+from msgspec import Struct
+
+from controller.games.wagers import Outcome
+from controller.poker.cards import Card
+from controller.poker.ranking import Hand
+
+Cards = dict[str, list[Card]]
+Status = Literal["complete", "void", "partly_void"]
+
+
+class LockedWager(Struct, frozen=True, omit_defaults=True):
+    seat: int
+    spot: str
+    stake_cents: int | None
+    keyed: bool = False
+
+
+class SettledWager(Struct, frozen=True, omit_defaults=True):
+    seat: int
+    spot: str
+    stake_cents: int | None
+    outcome: Outcome
+    odds: int | None
+    hand: Hand | None
+    net_cents: int | None
+    dealer_hand: Hand | None = None
+    commission_cents: int = 0
+    capped: bool = False
+    keyed: bool = False
+
+
+class Irregularity(Struct, frozen=True):
+    kind: str
+    seat: int | None
+    ruling: str | None
+    by: str | None
+
+
+class Event(Struct, frozen=True, omit_defaults=True):
+    name: ClassVar[str]
+
+
+class ControllerStarted(Event, frozen=True):
+    name = "controller-started"
+    version: str
+    config_digest: str
+
+
+class DeviceChanged(Event, frozen=True):
+    name = "device-changed"
+    device: str
+    online: bool
+    count: int = 1
+
+
+class RoundStarted(Event, frozen=True):
+    name = "round-started"
+    round: int
+    game: str
+    rules_version: int
+    currency: str
+    dealer: str | None
+    seats: list[int]
+    wagers: list[LockedWager]
+    paytables: dict[str, str]
+
+
+class CardsShown(Event, frozen=True):
+    name = "cards-shown"
+    round: int
+    cards: Cards
+
+
+class WagersSettled(Event, frozen=True):
+    name = "wagers-settled"
+    round: int
+    stage: str
+    wagers: list[SettledWager]
+
+
+class IrregularityFlagged(Event, frozen=True):
+    name = "irregularity-flagged"
+    round: int | None
+    kind: str
+    message: str
+    rulings: list[str]
+    seat: int | None = None
+    expected: int | None = None
+    actual: int | None = None
+
+
+class RulingMade(Event, frozen=True):
+    name = "ruling-made"
+    round: int
+    ruling: str
+    seat: int | None
+    by: str
+    reason: str | None
+
+
+class InputRefused(Event, frozen=True):
+    name = "input-refused"
+    reason: str
+    message: str
+    count: int = 1
+
+
+class _Change(Event, frozen=True):
+    by: str
+    old: Any
+    new: Any
+
+
+class TableOpened(_Change, frozen=True):
+    name = "table-opened"
+
+
+class TableClosed(_Change, frozen=True):
+    name = "table-closed"
+
+
+class DealerChanged(_Change, frozen=True):
+    name = "dealer-changed"
+
+
+class SettingsChanged(_Change, frozen=True):
+    """`old` and `new` map the dotted name of each changed setting to its value."""
+
+    name = "settings-changed"
+
+
+class DeckCounted(Event, frozen=True):
+    """A stub count names its round and no card: the cards that it lacks are that round's hidden ones."""
+
+    name = "deck-counted"
+    round: int | None
+    expected: int
+    actual: int
+    correct: bool
+    missing: list[Card] | None
+    doubled: list[Card] | None
+
+
+class RoundCorrected(Event, frozen=True):
+    name = "round-corrected"
+    round: int
+    seat: int
+    spot: str
+    net_cents: int
+    reason: str
+    by: str
+
+
+class RoundFinished(Event, frozen=True):
+    name = "round-finished"
+    round: int
+    game: str
+    status: Status
+    currency: str
+    dealer: str | None
+    deck: str | None
+    cards: Cards
+    wagers: list[SettledWager]
+    irregularities: list[Irregularity]
+    entries: dict[str, Any] | None = None
+
+
+class AlertRaised(Event, frozen=True):
+    """Trouble with the controller itself, outside any round."""
+
+    name = "alert-raised"
+    kind: Literal["wrong_pins", "disk_low", "journal_fault", "journal_replaced", "reload_failed"]
+    message: str
+
+
+EVENTS: dict[str, type[Event]] = {
+    kind.name: kind
+    for kind in (
+        ControllerStarted,
+        DeviceChanged,
+        RoundStarted,
+        CardsShown,
+        WagersSettled,
+        IrregularityFlagged,
+        RulingMade,
+        InputRefused,
+        TableOpened,
+        TableClosed,
+        DealerChanged,
+        SettingsChanged,
+        DeckCounted,
+        RoundCorrected,
+        RoundFinished,
+        AlertRaised,
+    )
+}

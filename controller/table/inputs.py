@@ -1,0 +1,185 @@
+"""Everything that can reach a table. Each has a line in the script language."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+from controller.games.forms import Dice, SetHand
+from controller.poker.cards import Card
+
+
+class Device(StrEnum):
+    SHOE = "shoe"
+    SENSORS = "sensors"
+
+
+class Ruling(StrEnum):
+    RESUME = "resume"
+    IDENTIFY = "identify"
+    VOID_SEAT = "void-seat"
+    VOID = "void"
+
+
+class Upset(StrEnum):
+    """A way in which the controller may have lost track of a round."""
+
+    RESTART = "restart"
+    WRITE_FAILED = "write-failed"
+    NOISE = "noise"
+    REPLAY_DIFFERS = "replay-differs"
+
+
+@dataclass(frozen=True)
+class Bet:
+    """What a sensor sees: 0 is an empty spot and None a chip of unknown value."""
+
+    seat: int
+    spot: str
+    cents: int | None
+
+
+@dataclass(frozen=True)
+class KeyedBet:
+    seat: int
+    spot: str
+    cents: int | None
+
+
+@dataclass(frozen=True)
+class Stake:
+    seat: int
+    spot: str
+    cents: int
+
+
+@dataclass(frozen=True)
+class Unsettled:
+    """The seats at which chips are still moving."""
+
+    seats: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Draw:
+    card: Card = field(repr=False)
+    deck: str | None = None
+
+
+@dataclass(frozen=True)
+class Rescan:
+    """The shoe asks for a card again. It takes no place."""
+
+
+@dataclass(frozen=True)
+class Advance:
+    pass
+
+
+@dataclass(frozen=True)
+class Reopen:
+    pass
+
+
+@dataclass(frozen=True)
+class Wait:
+    ms: int = 0
+
+
+@dataclass(frozen=True)
+class DeviceState:
+    device: Device
+    online: bool
+
+
+@dataclass(frozen=True)
+class Interrupt:
+    upset: Upset
+
+
+@dataclass(frozen=True)
+class Call:
+    kind: str
+    seat: int | None = None
+
+
+@dataclass(frozen=True)
+class Rule:
+    ruling: Ruling
+    by: str
+    seat: int | None = None
+    card: Card | None = field(default=None, repr=False)
+    reason: str | None = None
+
+
+@dataclass(frozen=True)
+class StartCount:
+    pass
+
+
+@dataclass(frozen=True)
+class SetOpen:
+    open: bool
+    by: str
+
+
+@dataclass(frozen=True)
+class SetDealer:
+    name: str
+    by: str
+
+
+@dataclass(frozen=True)
+class SetLimits:
+    spot: str
+    least: int
+    most: int
+    by: str
+
+
+@dataclass(frozen=True)
+class SetSeat:
+    seat: int
+    on: bool
+    by: str
+
+
+@dataclass(frozen=True)
+class Correct:
+    """Not for the table, which forgets a round once it is over: see `corrections`."""
+
+    round: int
+    seat: int
+    spot: str
+    net_cents: int
+    reason: str
+    by: str
+
+
+ChipInput = Bet | KeyedBet | Stake | Unsettled
+ShiftInput = SetOpen | SetDealer | SetLimits | SetSeat
+Input = (
+    ChipInput
+    | ShiftInput
+    | Draw
+    | Rescan
+    | Advance
+    | Reopen
+    | Wait
+    | DeviceState
+    | Interrupt
+    | Call
+    | Rule
+    | StartCount
+    | Dice
+    | SetHand
+)
+Command = Input | Correct
+
+
+def only_from_a_device(command: Command) -> bool:
+    return isinstance(command, Bet | Unsettled | Draw | Rescan | Wait | DeviceState | Interrupt)
+
+
+def needs_supervisor(command: Command) -> bool:
+    if isinstance(command, SetHand):
+        return command.seat is None
+    return isinstance(command, Rule | SetOpen | SetLimits | SetSeat | Correct)

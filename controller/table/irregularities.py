@@ -1,0 +1,110 @@
+"""Flags, and the rulings that may answer them."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+
+from controller.table.inputs import Ruling
+
+
+class Kind(StrEnum):
+    SHORT_DEAL = "short_deal"
+    EXTRA_CARD = "extra_card"
+    DUPLICATE_CARD = "duplicate_card"
+    FOREIGN_CARD = "foreign_card"
+    MISREAD = "misread"
+    BET_CHANGED = "bet_changed"
+    INVALID_WAGER = "invalid_wager"
+    INTERRUPTED = "interrupted"
+    EXPOSED_CARD = "exposed_card"
+    OTHER = "other"
+    WRONG_COUNT = "wrong_count"
+    MISPLACED_CARD = "misplaced_card"
+    CARDS_DIFFER = "cards_differ"
+    LARGE_WIN = "large_win"
+
+
+# No round is open for it, so it holds nothing and takes no ruling.
+STRAY_CARD = "stray_card"
+
+_VOID_ONLY = (Ruling.VOID,)
+_RESUME = (Ruling.RESUME, Ruling.VOID)
+_RESUME_OR_VOID_SEAT = (Ruling.RESUME, Ruling.VOID_SEAT, Ruling.VOID)
+_USUAL_RULINGS: Mapping[Kind, tuple[Ruling, ...]] = {
+    Kind.SHORT_DEAL: _RESUME,
+    Kind.EXTRA_CARD: _VOID_ONLY,
+    Kind.DUPLICATE_CARD: _VOID_ONLY,
+    Kind.FOREIGN_CARD: _VOID_ONLY,
+    Kind.MISREAD: (Ruling.IDENTIFY, Ruling.VOID),
+    Kind.BET_CHANGED: _RESUME_OR_VOID_SEAT,
+    Kind.INVALID_WAGER: _RESUME,
+    Kind.INTERRUPTED: _RESUME,
+    Kind.EXPOSED_CARD: _RESUME_OR_VOID_SEAT,
+    Kind.OTHER: _RESUME_OR_VOID_SEAT,
+    Kind.WRONG_COUNT: _VOID_ONLY,
+    Kind.MISPLACED_CARD: _VOID_ONLY,
+    Kind.CARDS_DIFFER: _VOID_ONLY,
+    Kind.LARGE_WIN: _RESUME,
+}
+
+CALLED_BY_DEALER: Mapping[str, str] = {
+    Kind.EXPOSED_CARD: "The dealer reports an exposed card.",
+    Kind.WRONG_COUNT: "The dealer reports a wrong number of cards.",
+    Kind.MISPLACED_CARD: "The dealer reports a card in the wrong place.",
+    Kind.CARDS_DIFFER: "The dealer reports that the cards on the felt differ from the screen.",
+    Kind.OTHER: "The dealer has called for a supervisor.",
+}
+
+
+def possible_rulings(kind: Kind) -> tuple[Ruling, ...]:
+    """What a house may choose from. No house can play on with a card that is doubled, foreign or unknown."""
+    if kind in (Kind.DUPLICATE_CARD, Kind.FOREIGN_CARD, Kind.MISREAD):
+        return _USUAL_RULINGS[kind]
+    return _RESUME_OR_VOID_SEAT
+
+
+@dataclass
+class Flag:
+    kind: Kind
+    message: str
+    seat: int | None = None
+    spots: tuple[str, ...] = ()
+    # Which card of the round it is about, from 0.
+    position: int | None = None
+    void_only: bool = False
+    rulings: Sequence[Ruling] = ()
+    ruling: Ruling | None = None
+    by: str | None = None
+
+
+class Irregularities:
+    def __init__(self, house_rulings: Mapping[str, Sequence[str]]) -> None:
+        self._house_rulings = house_rulings
+        self.raised: list[Flag] = []
+        self.open: list[Flag] = []
+
+    def add(self, flag: Flag, *, in_payout: bool) -> None:
+        usual = _RESUME if flag.kind is Kind.EXTRA_CARD and in_payout else _USUAL_RULINGS[flag.kind]
+        chosen = _VOID_ONLY if flag.void_only else self._house_rulings.get(flag.kind, usual)
+        flag.rulings = [ruling for ruling in possible_rulings(flag.kind) if ruling in chosen]
+        self.raised.append(flag)
+        self.open.append(flag)
+
+    def of_kind(self, kind: Kind) -> list[Flag]:
+        return [flag for flag in self.open if flag.kind is kind]
+
+    def allows(self, ruling: Ruling) -> bool:
+        if ruling is Ruling.VOID:
+            return True
+        answered = self._answered_by(ruling)
+        return bool(answered) and all(ruling in flag.rulings for flag in answered)
+
+    def answer(self, ruling: Ruling, by: str) -> list[Flag]:
+        answered = self._answered_by(ruling)
+        for flag in answered:
+            flag.ruling, flag.by = ruling, by
+        self.open = [flag for flag in self.open if flag.ruling is None]
+        return answered
+
+    def _answered_by(self, ruling: Ruling) -> list[Flag]:
+        return self.of_kind(Kind.MISREAD)[:1] if ruling is Ruling.IDENTIFY else self.open

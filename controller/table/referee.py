@@ -1,0 +1,149 @@
+"""Raises a round's flags, and carries out the rulings that answer them."""
+
+from controller.errors import Refusal
+from controller.games.places import EXTRA
+from controller.poker.cards import UNREAD
+from controller.table.deal import MOST_CARDS
+from controller.table.events import RulingMade
+from controller.table.inputs import Call, Device, Draw, Rule, Ruling, Upset
+from controller.table.irregularities import CALLED_BY_DEALER, Flag, Kind
+from controller.table.round import Round
+
+SHORT_DEAL_MS = 30_000
+
+_UPSETS = {
+    Upset.RESTART: "The controller restarted during the round.",
+    Upset.WRITE_FAILED: "The controller could not write to its disk during the round.",
+    Upset.NOISE: "The shoe sent something that was not a card.",
+}
+
+
+def check_lock_by_card(round: Round) -> None:
+    """A card locks whatever is down, so what advance would have refused is flagged."""
+    for seat in round.seats:
+        if faults := round.wager_rules.broken(seat, round.ledger.stakes(seat)):
+            labels = " and ".join(round.game.spot[spot].label for spot in faults)
+            message = f"{next(iter(faults.values()))} Resuming returns {labels}."
+            round.flag(Flag(Kind.INVALID_WAGER, message, seat, tuple(faults)))
+    if Device.SENSORS in round.felt.offline:
+        interrupt(round, "A card locked the wagers while the sensors were offline. Check every wager.")
+    elif round.felt.unsettled:
+        interrupt(round, "A card locked the wagers while chips were still moving. Check every wager.")
+
+
+def take_card(round: Round, draw: Draw) -> None:
+    cards = round.cards
+    position = len(cards.drawn)
+    if position >= MOST_CARDS:
+        raise Refusal("too_many_cards", "The shoe has given more than two decks. Void the round.")
+    round.last_card = round.now
+    if cards.draw(draw.card).place == EXTRA:
+        message = f"Card {position + 1} was drawn, and the deal has no place for it. Keep it face down."
+        round.flag(Flag(Kind.EXTRA_CARD, message), expected=cards.planned.total(), actual=position + 1)
+    if draw.card == UNREAD:
+        round.flag(Flag(Kind.MISREAD, f"{cards.describe(position)} could not be read.", position=position))
+    else:
+        cards.deck = cards.deck or draw.deck
+        _check_card(round, position, draw.deck)
+
+
+def _check_card(round: Round, position: int, deck: str | None) -> None:
+    cards = round.cards
+    # Its twin is not named: if that one is face up, so in effect would this one be.
+    if cards.is_doubled(position):
+        round.flag(Flag(Kind.DUPLICATE_CARD, f"{cards.describe(position)} appears twice in this round."))
+    if cards.drawn[position].card not in round.game.deck or deck not in (None, cards.deck):
+        round.flag(Flag(Kind.FOREIGN_CARD, f"{cards.describe(position)} does not belong to this deck."))
+
+
+def short_deal_deadline(round: Round) -> int | None:
+    return round.last_card + SHORT_DEAL_MS if round.cards.short and not round.held else None
+
+
+def flag_short_deal(round: Round) -> None:
+    actual, expected = round.cards.progress
+    message = f"The deal stopped at {actual} of {expected} cards. {round.cards.tally()}"
+    round.flag(Flag(Kind.SHORT_DEAL, message), expected, actual)
+
+
+def take_upset(round: Round, upset: Upset) -> None:
+    if upset is not Upset.REPLAY_DIFFERS:
+        interrupt(round, _UPSETS[upset])
+    elif not any(flag.void_only for flag in round.flags.open):
+        message = "This version of the controller plays the open round differently from its record."
+        round.flag(Flag(Kind.INTERRUPTED, message, void_only=True))
+
+
+def interrupt(round: Round, cause: str) -> None:
+    if not round.flags.of_kind(Kind.INTERRUPTED):
+        round.flag(Flag(Kind.INTERRUPTED, f"{cause} {round.cards.tally()}"))
+
+
+def flag_chip(round: Round, flag: Flag) -> None:
+    """One open flag a spot is enough, however often its chip moves."""
+    if not any((f.seat, f.spots) == (flag.seat, flag.spots) for f in round.flags.of_kind(Kind.BET_CHANGED)):
+        round.flag(flag)
+
+
+def take_call(round: Round, call: Call) -> None:
+    message = CALLED_BY_DEALER[call.kind]
+    if call.seat is not None:
+        _require_dealt_in(round, call.seat)
+        message = f"Seat {call.seat}: {message[0].lower()}{message[1:]}"
+    round.flag(Flag(Kind(call.kind), message, call.seat))
+
+
+def allowed_rulings(round: Round) -> list[Ruling]:
+    return [ruling for ruling in Ruling if _objection(round, ruling) is None]
+
+
+def _objection(round: Round, ruling: Ruling) -> Refusal | None:
+    if ruling is not Ruling.VOID and not round.held:
+        return Refusal("not_held", "Nothing is flagged, so the only ruling is void.")
+    if not round.flags.allows(ruling):
+        allowed = " or ".join(other for other in Ruling if round.flags.allows(other))
+        return Refusal("ruling_not_allowed", f"That ruling does not answer what is flagged. Rule {allowed}.")
+    return bar_to_playing_on(round) if ruling in (Ruling.RESUME, Ruling.VOID_SEAT) else None
+
+
+def bar_to_playing_on(round: Round) -> Refusal | None:
+    if round.flags.of_kind(Kind.SHORT_DEAL) and round.cards.short:
+        actual, expected = round.cards.progress
+        return Refusal(
+            "count_wrong", f"The deal has {actual} of {expected} cards, so it cannot be resumed yet."
+        )
+    for flag in round.flags.of_kind(Kind.LARGE_WIN):
+        wager = round.ledger.wagers[flag.seat or 0, flag.spots[0]]
+        if wager.stake is None:
+            label = round.game.spot[wager.chip.spot].label
+            return Refusal("stake_unknown", f"Seat {flag.seat}: key the stake on {label} before resuming.")
+    return None
+
+
+def take_ruling(round: Round, rule: Rule) -> None:
+    """Everything but the end of the round, which a void leaves to the table."""
+    if objection := _objection(round, rule.ruling):
+        raise objection
+    if rule.seat is not None:
+        _require_dealt_in(round, rule.seat)
+    answered = round.flags.answer(rule.ruling, rule.by)
+    round.emit(RulingMade(round.number, rule.ruling, rule.seat, rule.by, rule.reason))
+    if rule.ruling is Ruling.VOID:
+        return
+
+    round.last_card = round.now
+    for flag in answered:
+        if flag.kind is Kind.INVALID_WAGER and flag.seat:
+            round.ledger.give_back(flag.seat, flag.spots)
+        if flag.position is not None and rule.card:
+            round.cards.drawn[flag.position].card = rule.card
+            _check_card(round, flag.position, deck=None)
+    if rule.seat is not None:
+        round.ledger.void_seat(rule.seat)
+    round.settle_again()
+    round.show_cards()
+
+
+def _require_dealt_in(round: Round, seat: int) -> None:
+    if seat not in round.seats or seat in round.ledger.voided_seats:
+        raise Refusal("no_such_seat", f"Seat {seat} is not in this round.")

@@ -1,0 +1,104 @@
+"""What anyone at the table can see. A view is never changed once made, so threads can share it."""
+
+from typing import Any, Literal
+
+from msgspec import Struct
+
+from controller.table.events import Cards, SettledWager
+
+StepKind = Literal["closed", "counting", "bet", "deal", "decide", "pause", "enter", "settle"]
+
+
+class SpotView(Struct, frozen=True):
+    name: str
+    label: str
+    decision: bool
+    wired: bool
+
+
+class ChipView(Struct, frozen=True, omit_defaults=True):
+    """A chip on a spot, or once locked the wager that it stands for."""
+
+    seat: int
+    spot: str
+    cents: int | None
+    state: Literal["placed", "live", "folded", "returned"]
+    keyed: bool = False
+
+
+class FlagView(Struct, frozen=True):
+    kind: str
+    message: str
+    seat: int | None
+
+
+class Payout(Struct, frozen=True):
+    stage: str
+    # In the order in which the dealer works.
+    wagers: list[SettledWager]
+
+
+class Display(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    """What our own pages draw. It is private: any release may change it."""
+
+    title: str
+    currency: str
+    step: StepKind
+    # What the advance key would do, in a word or two; None if it would do nothing useful.
+    action: str | None
+    seats: int
+    spots: list[SpotView]
+    limits: dict[str, tuple[int, int]]
+    chips: list[ChipView]
+    dealer: str | None
+    seats_off: list[int]
+    dealt_in: list[int]
+    # For each place, the cards planned and the cards drawn. Its face-up cards are the last ones drawn.
+    places: dict[str, tuple[int, int]]
+    captions: dict[str, str]
+    flags: list[FlagView]
+    rulings: list[str]
+    # What has been entered by hand, such as `dice`, `start` and `hands`.
+    entries: dict[str, Any]
+    # The script command that the round takes now: "dice" or "set".
+    takes: str | None = None
+    deciding: str | None = None
+    payout: Payout | None = None
+    large_win_odds: int | None = None
+    # The last refusal, until the table next accepts something.
+    refusal: str | None = None
+    can_reopen: bool = False
+    can_count: bool = False
+    # The cards counted and the cards expected.
+    count: tuple[int, int] | None = None
+    count_due: bool = False
+    reshuffle: bool = False
+
+
+class Station(Struct, frozen=True, kw_only=True):
+    """What the service adds for our own pages. It is as private as the display."""
+
+    table: str
+    # Changes with each advance and each phase, so that a page can aim a tap at what it showed.
+    turn: int
+    broker: bool
+    # Why the table is taking no input, if it is not.
+    fault: str | None
+    warnings: list[str]
+    # A deck enrolment or wiring test in progress.
+    task: dict[str, Any] | None = None
+
+
+class View(Struct, frozen=True, kw_only=True):
+    game: str
+    phase: str
+    round: int | None
+    round_id: str | None = None
+    held: bool
+    dealt: int
+    next: str | None
+    prompt: str
+    cards: Cards
+    devices: dict[str, bool]
+    display: Display
+    station: Station | None = None
