@@ -1,0 +1,40 @@
+import secrets
+import sys
+import time
+from pathlib import Path
+
+import click
+
+from controller.cli.options import optional_config_file
+from controller.config import default_rules, load_rules
+from controller.envelope import Chain, event_data
+from controller.errors import UserError
+from controller.games.registry import DEFAULT_GAME
+from controller.narration import Narrator
+from controller.table.opening import Opening
+from controller.table.play import Player
+from controller.table.script import read_script
+from controller.table.table import Table
+
+
+@click.command("play")
+@click.option("--game", metavar="GAME", help=f"A game with its default rules. [default: {DEFAULT_GAME}]")
+@optional_config_file
+@click.option("--json", "as_json", is_flag=True, help="Print each event as a line of JSON.")
+@click.argument("script", type=click.Path(path_type=Path, allow_dash=True))
+def command(game: str | None, config_path: Path | None, as_json: bool, script: Path) -> None:
+    """Play SCRIPT through the game logic alone. A SCRIPT of - is standard input."""
+    if game and config_path:
+        raise UserError("--game and --config both choose the game. Give only one of them.")
+    rules = load_rules(config_path) if config_path else default_rules(game or DEFAULT_GAME)
+    commands = read_script(script)
+    player = Player(Table(Opening(rules=rules)), draw_lot=lambda most: secrets.randbelow(most) + 1)
+    chain, narrator = Chain("play", secrets.token_hex(16)), Narrator()
+    began_ms = time.time_ns() // 1_000_000
+    for event in player.play(commands):
+        if as_json:
+            sys.stdout.buffer.write(chain.seal(event, began_ms + player.now, clock_synced=False) + b"\n")
+        else:
+            click.echo(narrator.tell(event.name, event_data(event, chain.journal)))
+    if not as_json and (round := player.table.round):
+        click.echo(f"The script ended with round {round.number} still open, in {player.table.phases.phase}.")

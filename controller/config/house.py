@@ -1,0 +1,155 @@
+"""The sections that say how the game is played and paid."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from controller.config.document import Document
+from controller.errors import UserError, suggest
+from controller.games.paytables import PayTable, built_in, default_paytable, read_paytable
+from controller.games.registry import GAMES
+from controller.games.steps import Deal, Game
+from controller.money import to_cents
+from controller.table.inputs import Ruling
+from controller.table.irregularities import Kind, possible_rulings
+from controller.table.rules import Limits, MaxPayout, Rules
+
+_ID = Meta(
+    pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]{0,63}\Z",
+    description='up to 64 letters, digits, dots, dashes and underscores in quotes, like "pit1-07"',
+)
+_CURRENCY = Meta(pattern=r"^[A-Z]{3}\Z", description='three capital letters in quotes, like "USD"')
+_GAME = Meta(description="one of " + ", ".join(f'"{name}"' for name in GAMES))
+_ALLOW_PLAYER_EDGE = "allow_player_edge"
+
+
+class TableSection(Struct, frozen=True, kw_only=True):
+    game: Annotated[str, _GAME]
+    id: Annotated[str, _ID] = ""
+    seats: Annotated[int, Meta(ge=1, le=7)] = 6
+    deal: Literal["singly", "packets"] = "singly"
+    currency: Annotated[str, _CURRENCY] = "USD"
+    data_dir: str = "/var/lib/tablectl"
+    verify_odds: Annotated[int, Meta(ge=1)] | None = None
+    count_every: Annotated[int, Meta(ge=1)] | None = None
+
+
+class _MaxPayoutSection(Struct, frozen=True, kw_only=True):
+    amount: float | None = None
+    scope: Literal["seat", "table"] = "seat"
+    spots: tuple[str, ...] | None = None
+
+
+def default_rules(game: str) -> Rules:
+    if game not in GAMES:
+        raise UserError(f'There is no game called "{game[:40]}". {suggest(game, GAMES)}')
+    return read_rules(Document(Path(), {"table": {"game": game}}))
+
+
+def read_rules(document: Document) -> Rules:
+    """The rules of a table that has no sensors."""
+    table = document.section("table", TableSection)
+    game = GAMES.get(table.game)
+    if game is None:
+        raise document.error("table.game", f'cannot be "{table.game[:40]}". {suggest(table.game, GAMES)}')
+    if table.seats > game.most_seats:
+        raise document.error("table.seats", f"must be at most {game.most_seats} for {game.title}.")
+    options = document.section("game", game.options)
+    document.only("game.burn", options.burn, (step.burn for step in game.steps if isinstance(step, Deal)))
+    return Rules(
+        game=game.name,
+        seats=table.seats,
+        deal=table.deal,
+        currency=table.currency,
+        paytables=_paytables(document, game),
+        limits=_limits(document, game),
+        max_payout=_max_payout(document, game),
+        options=msgspec.to_builtins(options),
+        rulings=_rulings(document),
+        verify_odds=table.verify_odds,
+        count_every=table.count_every,
+        wired=(),
+        not_offered=(),
+    )
+
+
+def _paytables(document: Document, game: Game) -> dict[str, PayTable]:
+    chosen = document.raw("paytables")
+    document.only("paytables", chosen, (*game.paytables, _ALLOW_PLAYER_EDGE))
+    allowed = chosen.get(_ALLOW_PLAYER_EDGE, False)
+    if not isinstance(allowed, bool):
+        raise document.error(f"paytables.{_ALLOW_PLAYER_EDGE}", "must be true or false.")
+
+    def paytable(key: str, family: str) -> PayTable:
+        name, tables = chosen.get(key), built_in(family)
+        if name is None:
+            return default_paytable(family)
+        cure = f"Use one of {', '.join(tables)} in quotes, or the path of a .toml file."
+        if not isinstance(name, str):
+            raise document.error(f"paytables.{key}", f"must be text. {cure}")
+        for known, table in tables.items():
+            if known.lower() == name.strip().lower():
+                return table
+        path = document.path_of(f"paytables.{key}", name)
+        if path.suffix.lower() != ".toml" and "/" not in name and not path.is_file():
+            raise document.error(f"paytables.{key}", f'cannot be "{name[:40]}" in {game.title}. {cure}')
+        return read_paytable(path, family, player_edge_allowed=allowed)
+
+    return {key: paytable(key, family) for key, family in game.paytables.items()}
+
+
+def _cents(document: Document, key: str, amount: float) -> int:
+    try:
+        cents = to_cents(amount)
+    except UserError as error:
+        raise document.error(key, f": {error}") from None
+    if not cents:
+        raise document.error(key, "must be more than 0.")
+    return cents
+
+
+def _limits(document: Document, game: Game) -> Limits:
+    section = document.raw("limits")
+    document.only("limits", section, game.limit_keys)
+    limits = {}
+    for spot, pair in section.items():
+        key = f"limits.{spot}"
+        if not (isinstance(pair, list) and len(pair) == 2 and all(type(n) in (int, float) for n in pair)):
+            raise document.error(key, "must be a minimum and a maximum, like [5, 500].")
+        least, most = (_cents(document, key, amount) for amount in pair)
+        if least > most:
+            raise document.error(key, "has its minimum above its maximum. Give the minimum first.")
+        limits[spot] = (least, most)
+    return limits
+
+
+def _max_payout(document: Document, game: Game) -> MaxPayout | None:
+    section = document.section("max_payout", _MaxPayoutSection)
+    amount = section.amount
+    cents = game.max_payout_cents if amount is None else _cents(document, "max_payout.amount", amount)
+    if cents is None:
+        if document.raw("max_payout"):
+            raise document.error("max_payout.amount", "is missing. Set it to the most that a round pays.")
+        return None
+    lines = [*game.spot, *game.bonuses]
+    if section.spots == ():
+        raise document.error("max_payout.spots", "is empty. Remove it to cover every wager.")
+    for spot in section.spots or ():
+        if spot not in lines:
+            raise document.error("max_payout.spots", f'cannot have "{spot[:40]}". {suggest(spot, lines)}')
+    return MaxPayout(cents, section.scope, section.spots)
+
+
+def _rulings(document: Document) -> dict[str, tuple[str, ...]]:
+    section = document.raw("rulings")
+    document.only("rulings", section, Kind)
+    for kind, rulings in section.items():
+        key, possible = f"rulings.{kind}", possible_rulings(Kind(kind))
+        if not isinstance(rulings, list) or any(ruling not in possible for ruling in rulings):
+            choices = ", ".join(f'"{ruling}"' for ruling in possible)
+            raise document.error(key, f"must be a list chosen from [{choices}].")
+        if Ruling.VOID not in rulings:
+            raise document.error(key, 'must include "void": a supervisor can always void a round.')
+    return {kind: tuple(rulings) for kind, rulings in section.items()}

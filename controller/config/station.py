@@ -1,0 +1,142 @@
+"""A whole table's configuration. What decides money is never guessed."""
+
+import hashlib
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from controller.config.devices import Sensors, Shoe, read_sensors, read_shoe
+from controller.config.document import Document, flatten
+from controller.config.house import TableSection, read_rules
+from controller.console.settings import ConsoleSettings
+from controller.decks import Deck, Decks
+from controller.games.paytables import built_in
+from controller.games.registry import GAMES
+from controller.games.steps import Enter, Game
+from controller.journal.settings import JournalSettings
+from controller.mqtt.settings import MqttSettings
+from controller.table.rules import Rules
+
+
+@dataclass(frozen=True)
+class Config:
+    path: Path
+    table_id: str
+    data_dir: Path
+    rules: Rules
+    shoe: Shoe
+    decks: Decks
+    sensors: Sensors
+    mqtt: MqttSettings
+    console: ConsoleSettings | None
+    journal: JournalSettings
+    # Every setting by its dotted name, with what the files that it names hold.
+    settings: Mapping[str, Any]
+
+    @property
+    def game(self) -> Game:
+        return GAMES[self.rules.game]
+
+    @property
+    def digest(self) -> str:
+        return _digest(self.settings)
+
+
+def load_rules(path: Path) -> Rules:
+    """For commands that need no devices. The sections that they ignore must still be right."""
+    document = Document(path)
+    rules = read_rules(document)
+    game = GAMES[rules.game]
+    if "shoe" in document.values:
+        read_shoe(document, game)
+    if "sensors" in document.values:
+        read_sensors(document, game, rules.seats)
+    for name, kind in (("mqtt", MqttSettings), ("console", ConsoleSettings), ("journal", JournalSettings)):
+        if name in document.values:
+            document.section(name, kind)
+    return rules
+
+
+def load_data_dir(path: Path) -> Path:
+    return _data_dir(Document(path))
+
+
+def load_config(path: Path) -> Config:
+    document = Document(path)
+    rules = read_rules(document)
+    game = GAMES[rules.game]
+    for key, example in (("id", 'id = "pit1-07"'), ("deal", 'deal = "singly", or "packets" from a shuffler')):
+        if key not in document.raw("table"):
+            raise document.error(f"table.{key}", f"is missing. Add {example}.")
+    for section in ("shoe", "sensors", "mqtt"):
+        if section not in document.values:
+            raise document.error(section, "is missing. A running table needs [shoe], [sensors] and [mqtt].")
+
+    shoe = read_shoe(document, game)
+    sensors = read_sensors(document, game, rules.seats)
+    wired = tuple(name for name in game.spot if any(spot == name for _, spot in sensors.spots.values()))
+    console = document.section("console", ConsoleSettings) if "console" in document.values else None
+    if console is None:
+        _check_playable_without_console(document, game, {*wired, *sensors.keys.values()})
+    decks = shoe.read_decks(game)
+    return Config(
+        path=path,
+        table_id=document.section("table", TableSection).id,
+        data_dir=_data_dir(document),
+        rules=msgspec.structs.replace(rules, wired=wired, not_offered=_not_offered(document, game, wired)),
+        shoe=shoe,
+        decks=Decks(decks),
+        sensors=sensors,
+        mqtt=document.section("mqtt", MqttSettings),
+        console=console,
+        journal=document.section("journal", JournalSettings),
+        settings=_settings(document, rules, decks),
+    )
+
+
+def _data_dir(document: Document) -> Path:
+    return document.path_of("table.data_dir", document.section("table", TableSection).data_dir)
+
+
+def _check_playable_without_console(document: Document, game: Game, wired: set[str]) -> None:
+    if any(isinstance(step, Enter) for step in game.steps):
+        cure = "Add [console] with port = 8080."
+        raise document.error(
+            "console", f"is missing, and the dealer makes entries on it in {game.title}. {cure}"
+        )
+    for name in ("advance", *game.antes, *game.decisions):
+        if name not in wired:
+            cure = "Wire it, or add [console] so that the dealer can use the screen."
+            raise document.error(f"sensors.wiring.{name}", f"is missing. {cure}")
+
+
+def _not_offered(document: Document, game: Game, wired: tuple[str, ...]) -> tuple[str, ...]:
+    """The side bets that have several pay tables, none of them chosen."""
+    chosen = document.raw("paytables")
+    unchosen = [
+        key for key, family in game.paytables.items() if key not in chosen and len(built_in(family)) > 1
+    ]
+    for key in unchosen:
+        if key in wired:
+            names = ", ".join(built_in(game.paytables[key]))
+            raise document.error(
+                f"paytables.{key}", f"is missing, and its spots are wired. Name one of {names}."
+            )
+    return tuple(unchosen)
+
+
+def _settings(document: Document, rules: Rules, decks: list[Deck]) -> dict[str, Any]:
+    settings = dict(flatten(document.values))
+    for key, paytable in rules.paytables.items():
+        if paytable not in built_in(paytable.family).values():
+            settings[f"paytables.{key}.pays"] = paytable.pays
+    for deck in decks:
+        settings[f"shoe.deck.{deck.name}"] = _digest([dict(deck.cards), sorted(deck.cut)])
+    return settings
+
+
+def _digest(value: object) -> str:
+    return hashlib.sha256(msgspec.json.encode(value, order="sorted")).hexdigest()[:16]

@@ -1,0 +1,21 @@
+"""What the console asks of the service, from its own thread."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from dataclasses import dataclass, field
+
+from controller.table.events import AlertRaised, InputRefused
+from controller.table.inputs import Command
+
+
+@dataclass(frozen=True)
+class Request:
+    command: Command | AlertRaised
+    # What the screen showed when the command was given: any of `round`, `phase` and `turn`.
+    aim: dict[str, int | str | None] = field(default_factory=dict)
+    # None once the command is done and on disk. By then the console has been given the new view.
+    refusal: Future[InputRefused | None] = field(default_factory=Future)
+
+
+# It never blocks.
+Submit = Callable[[Request], None]

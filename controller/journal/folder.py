@@ -1,0 +1,67 @@
+"""The journal's folder: private, and held by one controller at a time."""
+
+import fcntl
+import os
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from controller.errors import UserError
+from controller.journal.schema import journal_path
+
+
+@contextmanager
+def hold_folder(data_dir: Path) -> Iterator[Path]:
+    """Gives the journal's path. The kernel lets go of the lock however the process ends."""
+    path = journal_path(data_dir)
+    try:
+        data_dir.mkdir(mode=0o700, parents=True, exist_ok=True)
+        path.parent.mkdir(mode=0o700, exist_ok=True)
+        if path.parent.stat().st_mode & 0o077:
+            path.parent.chmod(0o700)
+        sync_folder(data_dir)
+        with suppress(PermissionError):  # Its parent need not be readable.
+            sync_folder(data_dir.parent)
+        lock = os.open(path.parent / "lock", os.O_RDWR | os.O_CREAT, 0o600)
+    except OSError as error:
+        raise UserError(
+            f"The journal cannot be kept in {data_dir}: {error.strerror}. "
+            "Set [table] data_dir to a folder that this user can write."
+        ) from None
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise UserError(
+                f"Another controller is using the journal in {data_dir}. "
+                "Stop it first, or give this table its own [table] data_dir."
+            ) from None
+        yield path
+    finally:
+        os.close(lock)
+
+
+def set_aside(path: Path, label: str) -> Path:
+    """Move a journal's files, unchanged, into a new folder beside it."""
+    stem = f"{label}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}"
+    folder, attempt = path.parent / stem, 1
+    while folder.exists():
+        attempt += 1
+        folder = path.parent / f"{stem}-{attempt}"
+    folder.mkdir(mode=0o700)
+    # The database goes last: a log left without it would be read into the next journal.
+    for suffix in ("-wal", "-shm", "-journal", ""):
+        with suppress(FileNotFoundError):
+            path.with_name(path.name + suffix).rename(folder / (path.name + suffix))
+    sync_folder(folder)
+    sync_folder(path.parent)
+    return folder
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)

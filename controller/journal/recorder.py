@@ -1,0 +1,134 @@
+"""A table and its journal, kept in step. Nothing may be shown of the table until `commit` returns."""
+
+import time
+from collections.abc import Callable
+from typing import Any
+
+import msgspec
+
+from controller.envelope import Chain
+from controller.journal.records import StoredEvent
+from controller.journal.recovery import reopen
+from controller.journal.store import Batch, Journal, JournalDamaged
+from controller.table import inputs as i
+from controller.table.events import Event, InputRefused, RoundFinished, RoundStarted
+from controller.table.opening import Opening
+from controller.table.replay import RecordedInput, round_of
+from controller.table.rules import Rules
+from controller.table.script import to_line
+from controller.table.shift import Shift
+from controller.table.table import Table
+
+# When one of these gives no event and moves nothing on, it has changed nothing that a replay needs.
+_OFTEN_IDLE = (i.Wait, i.Advance, i.Rescan, i.Interrupt, i.DeviceState)
+
+
+class Recorder:
+    """Made anew from the disk after any fault, because its table may then be ahead of its journal."""
+
+    def __init__(
+        self, journal: Journal, rules: Rules, upset: i.Upset, admit: Callable[[Event], bool]
+    ) -> None:
+        """`admit` says which of the table's events are worth keeping. A round's own events always are."""
+        self.journal = journal
+        self.clock_synced = False
+        self._admit = admit
+        head = journal.head
+        self._chain = Chain(head.table_id, head.journal, head.seq, head.digest)
+        self._settings = head.settings
+        self._batch = Batch()
+        self._events: list[Event] = []
+
+        newest, faithful, resume_ms = journal.newest_round(), True, 0
+        if newest and newest.finished_ms is None:
+            self.table, faithful = reopen(newest, journal.id)
+            resume_ms = newest.inputs[-1].at_ms
+        else:
+            next_round = newest.number + 1 if newest else head.first_round
+            self.table = Table(Opening(rules=rules, next_round=next_round, shift=_stored_shift(head.shift)))
+        # The table's clock goes on from the round's last input, since the monotonic one may have restarted.
+        self._zero = time.monotonic() - resume_ms / 1000
+        self._upset = upset if faithful else i.Upset.REPLAY_DIFFERS
+
+    def hold_open_round(self) -> None:
+        self.apply(i.Interrupt(self._upset), by="controller")
+
+    @property
+    def now_ms(self) -> int:
+        return round((time.monotonic() - self._zero) * 1000)
+
+    @property
+    def deadline(self) -> float | None:
+        """The table's deadline, on the monotonic clock."""
+        deadline = self.table.deadline
+        return None if deadline is None else self._zero + deadline / 1000
+
+    @property
+    def settings(self) -> dict[str, Any] | None:
+        """The settings that the floor was last told of."""
+        return None if self._settings is None else msgspec.json.decode(self._settings, type=dict[str, Any])
+
+    def note_settings(self, settings: dict[str, Any]) -> None:
+        self._settings = msgspec.json.encode(settings)
+
+    def change_rules(self, rules: Rules) -> None:
+        """Between rounds only."""
+        opening = msgspec.structs.replace(self.table.opening(), rules=rules)
+        old = self.table.rules
+        if (old.game, old.seats, old.wired) != (rules.game, rules.seats, rules.wired):
+            opening.shift.keyed = []
+            opening = msgspec.structs.replace(opening, sensed=(), reshuffle=True)
+        self.table = Table(opening)
+
+    def apply(self, input: i.Input, by: str, now_ms: int | None = None) -> InputRefused | None:
+        """`input` must be spelt out as of `now_ms`, so that no round's record holds a card of the next."""
+        table, now_ms = self.table, self.now_ms if now_ms is None else now_ms
+        before, stood_at = table.round, (table.phases.phase, table.count)
+        matters = (
+            table.watches(input.seat) if isinstance(input, i.Bet) else not isinstance(input, _OFTEN_IDLE)
+        )
+        events = table.apply(input, now_ms)
+        refusal = next((event for event in events if isinstance(event, InputRefused)), None)
+        kept = [event for event in events if round_of(event) is not None or self._admit(event)]
+        if refusal:
+            matters = bool(kept)
+        elif events or stood_at != (table.phases.phase, table.count):
+            matters = True
+
+        epoch_ms = time.time_ns() // 1_000_000
+        for event in kept:
+            self.announce(event, epoch_ms)
+            if isinstance(event, RoundStarted) and table.round:
+                opening = msgspec.json.encode(table.round.opening)
+                self._batch.started.append((event.round, epoch_ms, self._chain.seq, opening))
+            elif isinstance(event, RoundFinished):
+                self._batch.finished.append((event.round, epoch_ms, self._chain.seq))
+        if matters and (in_round := before or table.round):
+            self._batch.inputs.append((in_round.number, RecordedInput(now_ms, epoch_ms, to_line(input), by)))
+        return refusal
+
+    def announce(self, event: Event, epoch_ms: int | None = None) -> None:
+        body = self._chain.seal(
+            event, epoch_ms or time.time_ns() // 1_000_000, clock_synced=self.clock_synced
+        )
+        self._batch.events.append(StoredEvent(self._chain.seq, event.name, round_of(event), body))
+        self._events.append(event)
+
+    def commit(self, *, even_if_idle: bool = False) -> list[Event]:
+        """One synced transaction, if there is anything to write. Gives the events that it held."""
+        batch, events, stored = self._batch, self._events, self.journal.head
+        shift = msgspec.json.encode(self.table.shift)
+        head = stored._replace(
+            seq=self._chain.seq, digest=self._chain.head, shift=shift, settings=self._settings
+        )
+        if batch.inputs or head != stored or (even_if_idle and self.journal.delivered != stored.delivered):
+            self._batch, self._events = Batch(), []
+            self.journal.write(batch, head)
+        return events
+
+
+def _stored_shift(stored: bytes) -> Shift:
+    try:
+        return msgspec.json.decode(stored, type=Shift)
+    except msgspec.DecodeError:
+        raise JournalDamaged("its record of the shift cannot be read") from None

@@ -1,0 +1,91 @@
+"""Reading the journal's rows, over a connection that may be read-only."""
+
+import hashlib
+import sqlite3
+from collections.abc import Iterable
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import msgspec
+
+from controller.table.events import RoundFinished
+from controller.table.opening import Opening
+from controller.table.replay import RecordedInput
+
+
+class StoredEvent(NamedTuple):
+    seq: int
+    name: str
+    round: int | None
+    body: bytes
+
+
+class Head(NamedTuple):
+    journal: str
+    table_id: str
+    seq: int
+    digest: str
+    delivered: int
+    first_seq: int
+    first_round: int
+    shift: bytes
+    settings: bytes | None
+
+
+@dataclass(frozen=True)
+class RoundRecord:
+    number: int
+    started_ms: int
+    finished_ms: int | None
+    digest: str | None
+    opening_json: bytes
+    inputs: list[RecordedInput]
+    # From the round's start to its finish. Corrections come later, and are not among them.
+    events: list[StoredEvent]
+
+    @property
+    def opening(self) -> Opening:
+        return msgspec.json.decode(self.opening_json, type=Opening)
+
+
+class _Finished(msgspec.Struct):
+    data: RoundFinished
+
+
+def read_head(db: sqlite3.Connection) -> Head | None:
+    row = db.execute(f"SELECT {', '.join(Head._fields)} FROM head").fetchone()
+    return Head(*row) if row else None
+
+
+def read_events(db: sqlite3.Connection, first: int, last: int) -> list[StoredEvent]:
+    query = "SELECT seq, name, round, body FROM events WHERE seq BETWEEN ? AND ? ORDER BY seq"
+    return [StoredEvent(*row) for row in db.execute(query, (first, last))]
+
+
+def read_inputs(db: sqlite3.Connection, number: int) -> list[RecordedInput]:
+    query = "SELECT at_ms, epoch_ms, line, by FROM inputs WHERE round = ? ORDER BY n"
+    return [RecordedInput(*row) for row in db.execute(query, (number,))]
+
+
+def read_round(db: sqlite3.Connection, number: int) -> RoundRecord | None:
+    query = (
+        "SELECT started_ms, finished_ms, digest, opening, first_seq, last_seq FROM rounds WHERE number = ?"
+    )
+    row = db.execute(query, (number,)).fetchone()
+    if row is None:
+        return None
+    started_ms, finished_ms, digest, opening, first_seq, last_seq = row
+    events = [event for event in read_events(db, first_seq, last_seq or 2**63 - 1) if event.round == number]
+    return RoundRecord(number, started_ms, finished_ms, digest, opening, read_inputs(db, number), events)
+
+
+def read_result(db: sqlite3.Connection, number: int) -> RoundFinished | None:
+    """None for a round that is open, pruned or never played."""
+    query = "SELECT body FROM rounds JOIN events ON seq = last_seq WHERE number = ?"
+    row = db.execute(query, (number,)).fetchone()
+    return msgspec.json.decode(row[0], type=_Finished).data if row else None
+
+
+def record_digest(opening_json: bytes, inputs: Iterable[RecordedInput]) -> str:
+    """It covers hidden cards, so it is stored only once the round is over."""
+    return hashlib.sha256(opening_json + msgspec.json.encode(list(inputs))).hexdigest()

@@ -1,0 +1,70 @@
+"""The journal's tables, and the steps that bring an older journal up to date."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+from controller.errors import UserError
+
+# Step n takes a journal from version n to n + 1. A released step is never edited: add another.
+MIGRATIONS: Sequence[str] = (
+    """
+    CREATE TABLE head (             -- one row
+        journal TEXT NOT NULL,
+        table_id TEXT NOT NULL,
+        seq INTEGER NOT NULL,       -- the newest event
+        digest TEXT NOT NULL,       -- of that event, so that a journal cut short is noticed
+        delivered INTEGER NOT NULL, -- the broker has acknowledged every event up to here
+        first_seq INTEGER NOT NULL, -- what came before these two was pruned
+        first_round INTEGER NOT NULL,
+        shift BLOB NOT NULL,
+        settings BLOB
+    );
+    CREATE TABLE events (
+        seq INTEGER PRIMARY KEY,
+        name TEXT NOT NULL,
+        round INTEGER,
+        body BLOB NOT NULL          -- the very bytes that are published
+    );
+    CREATE INDEX corrections ON events (round) WHERE name = 'round-corrected';
+    CREATE TABLE rounds (
+        number INTEGER PRIMARY KEY,
+        started_ms INTEGER NOT NULL,
+        first_seq INTEGER NOT NULL,
+        finished_ms INTEGER,        -- these three are null while the round is open
+        last_seq INTEGER,
+        digest TEXT,                -- of the opening and the inputs
+        opening BLOB NOT NULL
+    );
+    CREATE TABLE inputs (
+        round INTEGER NOT NULL,
+        n INTEGER NOT NULL,
+        at_ms INTEGER NOT NULL,
+        epoch_ms INTEGER NOT NULL,
+        line TEXT NOT NULL,         -- in the script language
+        by TEXT NOT NULL,
+        PRIMARY KEY (round, n)
+    ) WITHOUT ROWID;
+    """,
+)
+
+
+def journal_path(data_dir: Path) -> Path:
+    """In a folder of its own, which can be private whatever `data_dir` is."""
+    return data_dir / "journal" / "journal.sqlite"
+
+
+def version_of(db: sqlite3.Connection, path: Path) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if version > len(MIGRATIONS):
+        raise UserError(
+            f"{path} has format {version}, from a newer tablectl; this one reads up to {len(MIGRATIONS)}. "
+            "Install the newer version again."
+        )
+    return version
+
+
+def migrate(db: sqlite3.Connection, path: Path) -> None:
+    """Each step is one transaction, so a power cut leaves the journal at one version or the next."""
+    for version in range(version_of(db, path), len(MIGRATIONS)):
+        db.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")

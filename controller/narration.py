@@ -1,0 +1,136 @@
+"""Events in plain words, for a person at a terminal."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import msgspec
+
+from controller.games.places import place_name
+from controller.games.registry import GAMES
+from controller.games.wagers import Outcome
+from controller.money import format_money
+from controller.table import events as e
+
+_VERBS = {
+    Outcome.WIN: "pay",
+    Outcome.LOSE: "take",
+    Outcome.FOLD: "take (folded)",
+    Outcome.PUSH: "push",
+    Outcome.VOID: "return",
+    Outcome.MANUAL: "settle by hand",
+}
+
+
+class Narrator:
+    """Tells one table's events in order: it remembers the game and currency of the round in play."""
+
+    def __init__(self) -> None:
+        self._game = ""
+        self._currency = "USD"
+
+    def tell(self, name: str, data: Mapping[str, Any]) -> str:
+        event = msgspec.convert(data, e.EVENTS[name])
+        if isinstance(event, e.RoundStarted | e.RoundFinished):
+            self._game, self._currency = event.game, event.currency
+        return self._words(event)
+
+    def _words(self, event: e.Event) -> str:
+        match event:
+            case e.RoundStarted():
+                return self._started(event)
+            case e.CardsShown():
+                return "\n".join(f"  {line}" for line in card_lines(event.cards))
+            case e.WagersSettled():
+                lines = wager_lines(event.wagers, self._game, self._currency) or ["no wagers"]
+                return "\n    ".join([f"  {_spoken(event.stage).capitalize()} stage:", *lines])
+            case e.IrregularityFlagged():
+                rulings = f" Rulings: {', '.join(event.rulings)}." if event.rulings else ""
+                return f"  FLAGGED {event.kind}: {event.message}{rulings}"
+            case e.RulingMade():
+                seat = f" {event.seat}" if event.seat else ""
+                return f"  Ruling by {event.by}: {event.ruling}{seat}. {event.reason or ''}".rstrip()
+            case e.InputRefused():
+                return f"  Refused: {event.message}"
+            case e.RoundFinished():
+                return self._finished(event)
+            case e.RoundCorrected():
+                wager = f"seat {event.seat} {_label(self._game, event.spot)}"
+                net = format_money(event.net_cents, self._currency)
+                return f"Round {event.round} corrected by {event.by}: {wager} nets {net}. {event.reason}"
+        return _shift_words(event)
+
+    def _started(self, event: e.RoundStarted) -> str:
+        lines = [f"Round {event.round}, {GAMES[event.game].title}"]
+        for seat in event.seats:
+            wagers = [
+                f"{_label(event.game, wager.spot)} {_amount(wager.stake_cents, event.currency)}"
+                for wager in event.wagers
+                if wager.seat == seat
+            ]
+            lines.append(f"  Seat {seat} bets {', '.join(wagers)}")
+        return "\n".join(lines)
+
+    def _finished(self, event: e.RoundFinished) -> str:
+        nets = [wager.net_cents for wager in event.wagers]
+        house = -sum(net for net in nets if net is not None)
+        result = f"the house {'wins' if house >= 0 else 'loses'} {format_money(abs(house), event.currency)}"
+        if event.status == "void":
+            result = "every wager is returned"
+        elif unknown := nets.count(None):
+            result += f", apart from {unknown} of unknown result"
+        return f"Round {event.round} {_spoken(event.status)}: {result}."
+
+
+def _shift_words(event: e.Event) -> str:
+    match event:
+        case e.ControllerStarted():
+            return f"The controller started, version {event.version}."
+        case e.DeviceChanged():
+            return f"{event.device.capitalize()} {'online' if event.online else 'OFFLINE'}."
+        case e.TableOpened() | e.TableClosed():
+            return f"The table is now {event.new} ({event.by})."
+        case e.DealerChanged():
+            return f"{event.new} is dealing."
+        case e.SettingsChanged():
+            changes = "; ".join(f"{name} from {event.old[name]} to {new}" for name, new in event.new.items())
+            return f"Settings changed by {event.by}: {changes}."
+        case e.DeckCounted():
+            faults = {"missing": event.missing, "doubled": event.doubled}
+            detail = "".join(f"; {word} {' '.join(cards)}" for word, cards in faults.items() if cards)
+            what, verdict = "Stub" if event.round else "Deck", "correct" if event.correct else "WRONG"
+            return f"{what} count {verdict}: {event.actual} of {event.expected}{detail}."
+    assert isinstance(event, e.AlertRaised)
+    return f"ALERT: {event.message}"
+
+
+def card_lines(cards: e.Cards) -> list[str]:
+    return [f"{place_name(place).capitalize():<10} {' '.join(hand)}" for place, hand in cards.items()]
+
+
+def wager_lines(wagers: Sequence[e.SettledWager], game: str, currency: str) -> list[str]:
+    lines = []
+    for wager in wagers:
+        action = _VERBS[wager.outcome]
+        if wager.outcome is Outcome.WIN:
+            net = "" if wager.net_cents is None else f" {format_money(wager.net_cents, currency)}"
+            action += f"{net} at {wager.odds} to 1{', CAPPED' if wager.capped else ''}"
+        if wager.commission_cents:
+            action += f", after {format_money(wager.commission_cents, currency)} commission"
+        hands = " against ".join(_spoken(hand) for hand in (wager.hand, wager.dealer_hand) if hand)
+        stake = _amount(wager.stake_cents, currency) if wager.stake_cents != 0 else ""
+        line = f"Seat {wager.seat}  {_label(game, wager.spot):<14}{stake:>10}  {action}"
+        lines.append(f"{line} ({hands})" if hands else line)
+    return lines
+
+
+def _label(game: str, spot: str) -> str:
+    spots = GAMES[game].spot if game in GAMES else {}
+    return spots[spot].label if spot in spots else _spoken(spot).title()
+
+
+def _amount(cents: int | None, currency: str) -> str:
+    return "?" if cents is None else format_money(cents, currency)
+
+
+def _spoken(name: str) -> str:
+    return name.replace("_", " ")

@@ -1,0 +1,54 @@
+"""What the service asks of, and tells, the machine that it runs on."""
+
+import ctypes
+import os
+import shutil
+import socket
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+_TIME_ERROR = 5
+_TIMEX_BYTES = 256
+
+
+@cache
+def _libc() -> ctypes.CDLL:
+    return ctypes.CDLL(None)
+
+
+def clock_is_synced() -> bool:
+    """The kernel's word, whichever daemon sets the time. A zeroed request only reads."""
+    state = _libc().ntp_adjtime(ctypes.create_string_buffer(_TIMEX_BYTES))
+    if state < 0:  # A sandbox may forbid even reading.
+        return Path("/run/systemd/timesync/synchronized").exists()
+    return bool(state != _TIME_ERROR)
+
+
+def free_bytes(folder: Path) -> int | None:
+    try:
+        return shutil.disk_usage(folder).free
+    except OSError:
+        return None
+
+
+class Systemd:
+    """The `sd_notify` protocol. Without a socket to notify, it does nothing."""
+
+    def __init__(self) -> None:
+        address = os.environ.get("NOTIFY_SOCKET", "")
+        self._address = "\0" + address[1:] if address.startswith("@") else address
+        micros = os.environ.get("WATCHDOG_USEC", "")
+        self._feed_every = int(micros) / 3e6 if self._address and micros.isdecimal() and int(micros) else None
+        self.deadline: float | None = 0.0 if self._feed_every else None
+
+    def notify(self, message: str) -> None:
+        if self._address:
+            with suppress(OSError), socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM) as sock:
+                sock.sendto(message.encode(), socket.MSG_DONTWAIT, self._address)
+
+    def feed_watchdog(self, now: float) -> None:
+        """Only the game loop calls this, so a stuck loop starves it."""
+        if self._feed_every and self.deadline is not None and now >= self.deadline:
+            self.deadline = now + self._feed_every
+            self.notify("WATCHDOG=1")

@@ -1,0 +1,97 @@
+"""Everything that leaves the process. It is given only views, and events that are already on disk."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import msgspec
+import structlog
+
+from controller import logs
+from controller.config import Config
+from controller.health import Health
+from controller.journal.store import Journal
+from controller.mqtt.publisher import Publisher
+from controller.service.inbox import Inbox, Signal
+from controller.table.events import AlertRaised, Event, IrregularityFlagged
+from controller.table.view import View
+
+if TYPE_CHECKING:
+    from controller.console.server import Console
+
+# Free text that a person typed is left out, along with the cards and wagers that the journal holds anyway.
+_LOGGED_FIELDS = (
+    "round",
+    "kind",
+    "message",
+    "status",
+    "stage",
+    "ruling",
+    "seat",
+    "by",
+    "device",
+    "online",
+    "count",
+)
+_log = structlog.get_logger()
+
+
+class Outlets:
+    def __init__(self, config: Config, journal: Journal, inbox: Inbox) -> None:
+        self._journal = journal
+        self._wake = partial(inbox.signal, Signal.WAKE)
+        self._linked_as: object = None
+        self.publisher: Publisher | None = None
+        self._state = b""
+        self._console: Console | None = None
+        if config.console:
+            from controller.console import server  # A table with no console does not pay for a web server.
+
+            self._console = server.Console(config.console, config.data_dir, inbox.submit)
+
+    def start_console(self) -> None:
+        if self._console:
+            self._console.start()
+
+    def link(self, config: Config) -> bool:
+        """Connect to the floor, or do so anew for another broker or journal. Says whether it did."""
+        if not self._journal.id or self._linked_as == (config.mqtt, self._journal.id):
+            return False
+        if self.publisher:
+            self.publisher.stop()
+        self._linked_as = (config.mqtt, self._journal.id)
+        self.publisher = Publisher(config.mqtt, config.table_id, self._journal, self._wake)
+        self.publisher.start()
+        self._state = b""
+        return True
+
+    def unlink(self) -> None:
+        if self.publisher:
+            self.publisher.stop()
+        self.publisher = self._linked_as = None
+
+    def show(self, view: View) -> None:
+        state = msgspec.json.encode(view)
+        if state == self._state:
+            return
+        self._state = state
+        if self.publisher:
+            self.publisher.show_state(state)
+        if self._console:
+            self._console.show(state)
+
+    def show_health(self, health: Health) -> None:
+        if self.publisher:
+            self.publisher.show_health(msgspec.json.encode(health))
+
+    def log(self, events: Sequence[Event], round: int | None) -> None:
+        logs.bind(round=round)
+        for event in events:
+            fields = {name: getattr(event, name) for name in _LOGGED_FIELDS if hasattr(event, name)}
+            write = _log.warning if isinstance(event, IrregularityFlagged | AlertRaised) else _log.info
+            write(event.name, **fields)
+
+    def stop(self) -> None:
+        if self._console:
+            self._console.stop()
+        self.unlink()

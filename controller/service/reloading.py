@@ -1,0 +1,30 @@
+"""Reading the configuration again while the table runs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from controller.config import Config, load_config
+from controller.errors import UserError
+from controller.table.events import SettingsChanged
+
+
+def load_again(running: Config) -> Config:
+    config = load_config(running.path)
+    fixed = {
+        "[table] id": (running.table_id, config.table_id),
+        "[table] data_dir": (running.data_dir, config.data_dir),
+        "[console]": (running.console, config.console),
+    }
+    for name, (old, new) in fixed.items():
+        if old != new:
+            raise UserError(
+                f"{running.path}: {name} cannot change while the table runs. Restart the service."
+            )
+    return config
+
+
+def settings_changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> SettingsChanged | None:
+    names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
+    if not names:
+        return None
+    return SettingsChanged("configuration", {n: old.get(n) for n in names}, {n: new.get(n) for n in names})

@@ -1,0 +1,52 @@
+"""Keeps a bouncing key or a flapping device from flooding the journal."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from controller.table.events import DeviceChanged, Event, InputRefused
+
+_WINDOW_S = 60.0
+_TOLD_SINGLY = 5
+
+
+@dataclass
+class _Run:
+    ends: float
+    singly_left: int
+    count: int = 0
+    last: InputRefused | DeviceChanged | None = None
+
+
+class Repeats:
+    """The first few of a kind in a minute pass. The rest become one event a minute, with their `count`."""
+
+    def __init__(self) -> None:
+        self._runs: dict[tuple[str, str], _Run] = {}
+
+    @property
+    def deadline(self) -> float | None:
+        return min((run.ends for run in self._runs.values()), default=None)
+
+    def admit(self, event: Event, now: float) -> bool:
+        if not isinstance(event, InputRefused | DeviceChanged):
+            return True
+        key = (event.name, event.reason if isinstance(event, InputRefused) else event.device)
+        if key[1] == "confirm_folds":
+            return True  # The next press depends on it, so a replay needs it.
+        run = self._runs.setdefault(key, _Run(now + _WINDOW_S, _TOLD_SINGLY))
+        if run.singly_left:
+            run.singly_left -= 1
+            return True
+        run.count, run.last = run.count + 1, event
+        return False
+
+    def sums(self, now: float) -> Iterator[Event]:
+        for key, run in list(self._runs.items()):
+            if run.ends > now:
+                continue
+            del self._runs[key]
+            if run.last:
+                self._runs[key] = _Run(now + _WINDOW_S, singly_left=0)
+                yield replace(run.last, count=run.count)

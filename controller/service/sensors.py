@@ -1,0 +1,108 @@
+"""Sensor snapshots into key presses and steady chips."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+
+from controller.config.devices import Sensors
+from controller.table.felt import Position
+from controller.table.inputs import Advance, Bet, Input, Rule, Ruling
+from controller.table.table import Table
+
+BY_KEY = "key"
+_KEY_INPUTS: Mapping[str, Input] = {
+    "advance": Advance(),
+    "resume": Rule(Ruling.RESUME, BY_KEY),
+    "void": Rule(Ruling.VOID, BY_KEY),
+}
+# No player moves a chip this often in a round. Such a sensor is failing, and must not fill the journal.
+_CHATTER_CHANGES = 30
+_CHATTER_SETTLE_S = 10.0
+
+
+class SensorReader:
+    """Spots are debounced by level: one counts once it has been steady, whatever it did before."""
+
+    def __init__(self, sensors: Sensors) -> None:
+        self.sensors = sensors
+        self._snapshot: Mapping[int, int | None] | None = None
+        self._pressed_at: dict[int, float] = {}
+        # When each moving spot will count, by channel.
+        self._steady_at: dict[int, float] = {}
+        self._changes: Counter[int] = Counter()
+        self._round: int | None = None
+
+    @property
+    def deadline(self) -> float | None:
+        return min(self._steady_at.values(), default=None)
+
+    @property
+    def moving(self) -> list[Position]:
+        return [self.sensors.spots[channel] for channel in self._steady_at]
+
+    def read(self, snapshot: Mapping[int, int | None], at: float) -> list[Input]:
+        """The keys that this snapshot presses."""
+        before, self._snapshot = self._snapshot, snapshot
+        if before is None:
+            self.look_again(at)
+            return []  # A key that is already down was not seen to be pressed.
+        for channel in self.sensors.spots:
+            if snapshot.get(channel, 0) != before.get(channel, 0):
+                self._unsettle(channel, at)
+        keys = self.sensors.keys
+        down = [channel for channel in keys if channel in snapshot and channel not in before]
+        return [_KEY_INPUTS[keys[channel]] for channel in down if self._is_new_press(channel, at)]
+
+    def _is_new_press(self, channel: int, at: float) -> bool:
+        """The guard runs from the last contact, so a key that goes on bouncing is one press."""
+        last, self._pressed_at[channel] = self._pressed_at.get(channel), at
+        return last is None or at - last >= self.sensors.key_guard_ms / 1000
+
+    def _unsettle(self, channel: int, at: float) -> None:
+        chatters = self._changes[channel] >= _CHATTER_CHANGES
+        self._steady_at[channel] = at + (_CHATTER_SETTLE_S if chatters else self.sensors.settle_ms / 1000)
+
+    def look_again(self, at: float) -> None:
+        """Check every spot against the table, which may know nothing of them."""
+        if self._snapshot is not None:
+            for channel in self.sensors.spots:
+                self._unsettle(channel, at)
+
+    def rewire(self, sensors: Sensors, at: float) -> None:
+        self.sensors = sensors
+        self._steady_at.clear()
+        self.look_again(at)
+
+    def lose(self) -> None:
+        """Silence is not an empty table: the chips stay as they last were."""
+        self._snapshot = None
+        self._steady_at.clear()
+
+    def steady_bets(self, table: Table, now: float) -> Iterator[Bet]:
+        number = table.round.number if table.round else None
+        if number != self._round:
+            self._round, self._changes = number, Counter()
+        for channel in [channel for channel, at in self._steady_at.items() if at <= now]:
+            del self._steady_at[channel]
+            seat, spot = position = self.sensors.spots[channel]
+            cents = (self._snapshot or {}).get(channel, 0)
+            # A round brought back after a change of game has other spots than are wired now.
+            if (
+                spot in table.game.spot
+                and seat <= table.rules.seats
+                and cents != table.felt.reading(position)
+            ):
+                self._changes[channel] += table.watches(seat)
+                yield Bet(seat, spot, cents)
+
+
+def unsettled_seats(table: Table, input: Input, moving: list[Position]) -> tuple[int, ...]:
+    """The seats whose moving chips `input` would lock, or judge as playing or folding."""
+    round = table.round
+    if round and round.decision and not round.held and isinstance(input, Advance):
+        in_hand = round.ledger.seats_in_hand()
+        seats = {seat for seat, _ in moving if seat in in_hand}
+    elif table.may_lock(input):
+        seats = {seat for seat, spot in moving if spot not in table.game.decisions}
+    else:
+        return ()
+    return tuple(sorted(seats - set(table.shift.seats_off)))

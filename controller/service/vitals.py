@@ -1,0 +1,60 @@
+"""The disk and the clock, checked now and then, and the `health` message."""
+
+import time
+from collections.abc import Mapping
+
+from controller import VERSION
+from controller.config import Config
+from controller.envelope import timestamp
+from controller.health import Clock, Disk, Health
+from controller.journal.store import Journal
+from controller.service import host
+
+CHECK_EVERY_S = 10.0
+# Warnings start at this many times the reserve.
+_WARN_AT = 5
+_MB = 1_000_000
+
+
+class Vitals:
+    def __init__(self) -> None:
+        self.deadline = 0.0
+        self.clock_synced = False
+        self.free_bytes = 0
+        self.disk_warning: str | None = None
+        self.below_reserve = False
+
+    def check(self, config: Config, now: float) -> None:
+        self.deadline = now + CHECK_EVERY_S
+        self.clock_synced = host.clock_is_synced()
+        free = host.free_bytes(config.data_dir)
+        if free is None:
+            return  # The journal reports a disk that does not answer.
+        reserve_mb = config.journal.reserve_mb
+        self.free_bytes = free
+        self.below_reserve = free < reserve_mb * _MB
+        self.disk_warning = None
+        if self.below_reserve:
+            self.disk_warning = (
+                f"The disk has under {reserve_mb} MB free, so no round can start. Free some space."
+            )
+        elif free < _WARN_AT * reserve_mb * _MB:
+            self.disk_warning = (
+                f"The disk is filling up. Free some space: no round starts below {reserve_mb} MB."
+            )
+
+    def health(
+        self, config: Config, journal: Journal, devices: dict[str, bool], faults: Mapping[str, str]
+    ) -> Health:
+        return Health(
+            version=VERSION,
+            config_digest=config.digest,
+            journal=journal.id,
+            seq=journal.last_seq,
+            first_seq=journal.head.first_seq,
+            outbox=journal.last_seq - journal.delivered,
+            devices=devices,
+            disk=Disk(self.free_bytes, low=self.disk_warning is not None),
+            clock=Clock(timestamp(time.time_ns() // 1_000_000), self.clock_synced),
+            faults=dict(faults),
+        )

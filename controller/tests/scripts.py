@@ -1,0 +1,76 @@
+"""Plays short scripts in the words of the trade."""
+
+import json
+import tomllib
+from pathlib import Path
+
+from controller.config.document import Document
+from controller.config.house import read_rules
+from controller.table.display import view_of
+from controller.table.events import InputRefused, IrregularityFlagged, RoundFinished
+from controller.table.opening import Opening
+from controller.table.play import Player
+from controller.table.script import parse_script
+from controller.table.table import Table
+
+
+def cases(name):
+    lines = (Path(__file__).parent / "cases" / f"{name}.jsonl").read_text().splitlines()
+    return [json.loads(line) for line in lines]
+
+
+def rules_for(game="three-card-poker", more="", deal="packets"):
+    """`more` is TOML that goes on from the `[table]` section."""
+    return rules_from(f'[table]\ngame = "{game}"\ndeal = "{deal}"\n{more}')
+
+
+def rules_from(config):
+    return read_rules(Document(Path("table.toml"), tomllib.loads(config)))
+
+
+class Played:
+    def __init__(self, rules):
+        self.table = Table(Opening(rules=rules))
+        self._player = Player(self.table, draw_lot=lambda most: most)
+        self.events = []
+
+    def then(self, script):
+        """Commands may be parted by semicolons."""
+        self.events += self._player.play(list(parse_script(script.replace(";", "\n"), "script")))
+        return self
+
+    def all(self, kind):
+        return [event for event in self.events if isinstance(event, kind)]
+
+    @property
+    def view(self):
+        return view_of(self.table)
+
+    @property
+    def phase(self):
+        return self.table.phases.phase
+
+    @property
+    def flags(self):
+        return [flag.kind for flag in self.all(IrregularityFlagged)]
+
+    @property
+    def refusals(self):
+        return [refusal.reason for refusal in self.all(InputRefused)]
+
+    @property
+    def message(self):
+        """Of the last flag or refusal."""
+        return self.all(IrregularityFlagged | InputRefused)[-1].message
+
+    @property
+    def result(self):
+        return self.all(RoundFinished)[-1]
+
+    @property
+    def wagers(self):
+        return [(wager.seat, wager.spot, wager.outcome, wager.net_cents) for wager in self.result.wagers]
+
+
+def play(script, game="three-card-poker", more="", deal="packets"):
+    return Played(rules_for(game, more, deal)).then(script)
