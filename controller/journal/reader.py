@@ -1,0 +1,95 @@
+"""Finished rounds, read while the controller runs or not. An open round is never read at all."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing
+from itertools import islice
+from pathlib import Path
+from typing import Self
+
+import msgspec
+
+from controller.journal import records
+from controller.journal.readonly import DamagedFile, JournalFile, journal_files
+from controller.journal.recalled import RecalledRound, recall
+from controller.journal.records import RoundRecord, StoredEvent
+
+_END = 2**63 - 1
+_PAGE = 200
+_FINISHED = """SELECT number FROM rounds JOIN events ON seq = last_seq AND round = number
+               WHERE name = 'round-finished' AND number BETWEEN ? AND ? AND started_ms BETWEEN ? AND ?"""
+_CORRECTIONS = "SELECT seq, name, round, body FROM events WHERE name = 'round-corrected' AND round = ?"
+
+
+class JournalReader:
+    """Reads restored journals too. With no journal there are no rounds. Trouble is a `UserError`."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self._data_dir = data_dir
+        self._files: list[JournalFile] = []
+
+    def __enter__(self) -> Self:
+        with ExitStack() as stack:
+            files = [
+                stack.enter_context(closing(JournalFile(path))) for path in journal_files(self._data_dir)
+            ]
+            self._files = [file for file in files if file.begun]
+            self._stack = stack.pop_all()
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._stack.close()
+
+    def recent(self, count: int) -> list[RecalledRound]:
+        """The last rounds to finish, newest first."""
+        return list(islice(self.rounds(newest_first=True), count))
+
+    def round(self, number: int) -> RecalledRound | None:
+        """None for a round that is open, pruned or never played."""
+        return next(self.rounds(number, number, newest_first=True), None)
+
+    def rounds(
+        self,
+        first: int = 1,
+        last: int = _END,
+        *,
+        since_ms: int = -_END,
+        until_ms: int = _END,
+        newest_first: bool = False,
+    ) -> Iterator[RecalledRound]:
+        """Rounds by number and by when they started. Every bound is included."""
+        for file in reversed(self._files) if newest_first else self._files:
+            for number in _numbers(file, first, min(last, _END), since_ms, until_ms, newest_first):
+                if recalled := _recall(file, number):
+                    yield recalled
+
+    def record(self, recalled: RecalledRound) -> RoundRecord | None:
+        """The opening and inputs of a recalled round, unless it has since been pruned."""
+        for file in self._files:
+            with file.snapshot() as (db, head):
+                if recalled.round_id.startswith(f"{head.journal}-"):
+                    return records.read_round(db, recalled.round)
+        return None
+
+
+def _numbers(
+    file: JournalFile, first: int, last: int, since_ms: int, until_ms: int, newest_first: bool
+) -> Iterator[int]:
+    """A page at a time, so that no snapshot is held while the caller works or waits."""
+    query = f"{_FINISHED} ORDER BY number {'DESC' if newest_first else 'ASC'} LIMIT {_PAGE}"
+    while 0 < last >= first:
+        with file.snapshot() as (db, _):
+            page = [number for (number,) in db.execute(query, (max(first, 1), last, since_ms, until_ms))]
+        yield from page
+        if len(page) < _PAGE:
+            return
+        first, last = (first, page[-1] - 1) if newest_first else (page[-1] + 1, last)
+
+
+def _recall(file: JournalFile, number: int) -> RecalledRound | None:
+    with file.snapshot() as (db, head):
+        record = records.read_round(db, number)
+        corrections = sorted(StoredEvent(*row) for row in db.execute(_CORRECTIONS, (number,)))
+    try:
+        return record and recall(record, corrections, head)
+    except (msgspec.MsgspecError, TypeError, ValueError):
+        raise DamagedFile(file.path, f"round {number} cannot be read") from None

@@ -1,0 +1,143 @@
+"""A finished round as a supervisor sees it. Field names are the format of `recall --json`."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Generic, TypeVar
+
+import msgspec
+from msgspec import Struct
+
+from controller.envelope import round_id, timestamp
+from controller.journal.records import Head, RoundRecord, StoredEvent
+from controller.journal.retrace import UNPLAYABLE, moves, replays_as_recorded
+from controller.poker.cards import UNREAD, Card
+from controller.table import events as e
+from controller.table.deal import DealtCards
+from controller.table.inputs import Draw
+from controller.table.script import parse_line
+
+_Data = TypeVar("_Data")
+
+
+class RecalledCard(Struct, frozen=True):
+    card: Card
+    # None if this version cannot deal the round as it was dealt.
+    place: str | None
+    time: str
+    # The shoe could not read it. If `card` names one, a supervisor identified it.
+    misread: bool
+
+
+class RecalledFlag(Struct, frozen=True):
+    time: str
+    kind: str
+    seat: int | None
+    message: str
+
+
+class RecalledRuling(Struct, frozen=True):
+    time: str
+    ruling: str
+    seat: int | None
+    by: str
+    reason: str | None
+
+
+class RecalledCorrection(Struct, frozen=True):
+    time: str
+    seat: int
+    spot: str
+    net_cents: int
+    reason: str
+    by: str
+
+
+class RecalledRound(e.RoundFinished, frozen=True, kw_only=True):
+    """The stored result, and how it came about. Times are UTC, written as in events."""
+
+    round_id: str
+    table: str
+    started: str
+    finished: str
+    clock_synced: bool
+    paytables: dict[str, str]
+    draws: list[RecalledCard]
+    flags: list[RecalledFlag]
+    rulings: list[RecalledRuling]
+    corrections: list[RecalledCorrection]
+    # Whether this version plays the record to the same events.
+    replays: bool
+
+
+class _Told(Struct, Generic[_Data]):
+    time: str
+    clocksynced: bool
+    data: _Data
+
+
+def recall(record: RoundRecord, corrections: Sequence[StoredEvent], head: Head) -> RecalledRound:
+    """Raises ValueError or a msgspec error unless the record runs from a start to a finish."""
+    (started,) = _told(record.events, e.RoundStarted)
+    (finished,) = _told(record.events, e.RoundFinished)
+    return RecalledRound(
+        **msgspec.structs.asdict(finished.data),
+        round_id=round_id(head.journal, record.number) or "",
+        table=head.table_id,
+        started=started.time,
+        finished=finished.time,
+        clock_synced=started.clocksynced and finished.clocksynced,
+        paytables=started.data.paytables,
+        draws=_placed_draws(record, finished.data.cards) or _bare_draws(record),
+        flags=[
+            RecalledFlag(told.time, told.data.kind, told.data.seat, told.data.message)
+            for told in _told(record.events, e.IrregularityFlagged)
+        ],
+        rulings=[
+            RecalledRuling(told.time, told.data.ruling, told.data.seat, told.data.by, told.data.reason)
+            for told in _told(record.events, e.RulingMade)
+        ],
+        corrections=[_correction(told.time, told.data) for told in _told(corrections, e.RoundCorrected)],
+        replays=replays_as_recorded(record, head.journal),
+    )
+
+
+_Event = TypeVar("_Event", bound=e.Event)
+
+
+def _told(events: Sequence[StoredEvent], kind: type[_Event]) -> list[_Told[_Event]]:
+    shape = _Told[kind]  # type: ignore[valid-type]
+    return [msgspec.json.decode(event.body, type=shape) for event in events if event.name == kind.name]
+
+
+def _correction(time: str, event: e.RoundCorrected) -> RecalledCorrection:
+    return RecalledCorrection(time, event.seat, event.spot, event.net_cents, event.reason, event.by)
+
+
+def _placed_draws(record: RoundRecord, stored: e.Cards) -> list[RecalledCard]:
+    """Nothing, unless the replay puts every card where the stored result has it."""
+    cards, reads = DealtCards(), list[tuple[str, bool]]()
+    try:
+        for move in moves(record):
+            cards = move.table.round.cards if move.table.round else cards
+            # A card that goes to a count of the stub takes no place.
+            if isinstance(move.input, Draw) and len(cards.drawn) > len(reads):
+                reads.append((timestamp(move.recorded.epoch_ms), move.input.card == UNREAD))
+    except UNPLAYABLE:
+        return []
+    if cards.by_place() != stored:
+        return []
+    return [
+        RecalledCard(drawn.card, drawn.place, *read) for drawn, read in zip(cards.drawn, reads, strict=True)
+    ]
+
+
+def _bare_draws(record: RoundRecord) -> list[RecalledCard]:
+    draws = []
+    for recorded in record.inputs:
+        with suppress(*UNPLAYABLE):
+            draws += [
+                RecalledCard(draw.card, None, timestamp(recorded.epoch_ms), draw.card == UNREAD)
+                for draw in parse_line(recorded.line, recorded.by)
+                if isinstance(draw, Draw)
+            ]
+    return draws
