@@ -27,3 +27,4 @@ class Health(Struct, frozen=True, kw_only=True):
     clock: Clock
     # What is wrong, in plain words, by part: `shoe`, `sensors`, `broker`, `journal`, `disk`, `config`.
     faults: dict[str, str]
+    console_url: str | None = None

@@ -57,4 +57,5 @@ class Vitals:
             disk=Disk(self.free_bytes, low=self.disk_warning is not None),
             clock=Clock(timestamp(time.time_ns() // 1_000_000), self.clock_synced),
             faults=dict(faults),
+            console_url=f"http://127.0.0.1:{config.console.port}/" if config.console else None,
         )
