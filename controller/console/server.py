@@ -2,19 +2,52 @@
 
 from pathlib import Path
 
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import Route
+
+from controller.console.commands import Commands
 from controller.console.requests import Submit
 from controller.console.settings import ConsoleSettings
+from controller.console.supervisors import Supervisors
+from controller.errors import UserError
+from controller.web.answers import json_response, refusal
+from controller.web.assets import page_routes
+from controller.web.feed import Feed
+from controller.web.server import WebServer
 
 
 class Console:
     def __init__(self, settings: ConsoleSettings, data_dir: Path, submit: Submit) -> None:
-        pass
+        self._data_dir = data_dir
+        self._feed = Feed()
+        self._commands = Commands(data_dir, submit)
+        routes = [
+            Route("/api/state", self._state),
+            Route("/api/commands", self._commands.post, methods=["POST"]),
+            Route("/_ui/feed", self._feed),
+            Route("/_ui/supervisors", self._supervisors),
+            *page_routes(Path(__file__).with_name("static")),
+        ]
+        self._server = WebServer("console", routes, settings.access, port_setting="[console] port")
 
     def start(self) -> None:
-        pass
+        self._server.start()
 
     def show(self, state: bytes) -> None:
-        pass
+        self._feed.publish(state)
 
     def stop(self) -> None:
-        pass
+        self._server.stop()
+        self._commands.stop()
+
+    async def _state(self, _: Request) -> Response:
+        if state := self._feed.latest:
+            return json_response(state)
+        return refusal(503, "starting", "The table is starting. Ask again in a moment.")
+
+    async def _supervisors(self, _: Request) -> Response:
+        try:
+            return json_response([supervisor.name for supervisor in Supervisors(self._data_dir).all()])
+        except UserError as error:
+            return refusal(503, "supervisors_unreadable", str(error))

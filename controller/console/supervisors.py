@@ -1,0 +1,131 @@
+"""The supervisors and their hashed PINs. The file names no table, so one copy serves a whole floor."""
+
+import fcntl
+import hashlib
+import hmac
+import os
+import re
+import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from controller.console.private_files import save_privately
+from controller.errors import UserError, suggest
+from controller.files import read_text
+from controller.table.script import LONGEST_NAME
+
+MOST_SUPERVISORS = 200
+_VERSION = 1
+_LARGEST_FILE = 256 * 1024
+# Events use these in `by` for what no person did.
+_RESERVED = ("key", "console", "script", "controller", "configuration", "clock", "shoe", "sensors")
+# Version 1's scrypt. It takes 4 MiB, which the service can spare, and makes up the work in passes.
+_COST, _BLOCK_SIZE, _PASSES = 2**12, 8, 20
+
+
+class Supervisor(Struct, frozen=True):
+    name: Annotated[str, Meta(min_length=1, max_length=LONGEST_NAME)]
+    salt: bytes
+    scrypt: bytes
+
+    def has_pin(self, pin: str) -> bool:
+        return hmac.compare_digest(_hash(pin, self.salt), self.scrypt)
+
+
+class _Versioned(Struct):
+    version: int
+
+
+class _Roster(_Versioned):
+    supervisors: list[Supervisor]
+
+
+class Supervisors:
+    """The file is read at each use, so a change needs no restart."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self.path = data_dir / "supervisors.json"
+
+    def all(self) -> list[Supervisor]:
+        try:
+            self.path.lstat()
+        except FileNotFoundError:
+            return []
+        except OSError:
+            pass  # Reading it names the cause.
+        text = read_text(self.path, _LARGEST_FILE)
+        try:
+            if msgspec.json.decode(text, type=_Versioned).version != _VERSION:
+                raise UserError(f"{self.path} was written by a newer release. Upgrade this table.")
+            return msgspec.json.decode(text, type=_Roster).supervisors
+        except (msgspec.DecodeError, RecursionError):
+            raise UserError(
+                f"{self.path} is damaged. Copy another table's, or delete it and add everyone again."
+            ) from None
+
+    def add(self, name: str, pin: str) -> bool:
+        """Says whether the name is new. If it is not, its PIN is replaced."""
+        name = checked_name(name)
+        if not re.fullmatch("[0-9]{4,12}", pin):
+            raise UserError("A PIN is 4 to 12 digits, so that the console's keypad can enter it.")
+        salt = os.urandom(16)
+        with self._editing() as supervisors:
+            if known := find(supervisors, name):
+                supervisors.remove(known)
+            if len(supervisors) >= MOST_SUPERVISORS:
+                raise UserError(f"There are {MOST_SUPERVISORS} supervisors, which is the most. Remove one.")
+            supervisors.append(Supervisor(name, salt, _hash(pin, salt)))
+        return known is None
+
+    def remove(self, name: str) -> None:
+        with self._editing() as supervisors:
+            known = find(supervisors, name)
+            if known is None:
+                cure = suggest(name, [s.name for s in supervisors]) if supervisors else "There are none."
+                raise UserError(f'No supervisor is called "{name[:LONGEST_NAME]}". {cure}')
+            supervisors.remove(known)
+
+    @contextmanager
+    def _editing(self) -> Iterator[list[Supervisor]]:
+        try:
+            self.path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            lock = os.open(self.path.parent, os.O_RDONLY | os.O_DIRECTORY)
+            try:
+                fcntl.flock(lock, fcntl.LOCK_EX)  # Two commands at once must not lose a name.
+                supervisors = self.all()
+                yield supervisors
+                supervisors.sort(key=lambda supervisor: supervisor.name.casefold())
+                save_privately(self.path, _Roster(_VERSION, supervisors))
+            finally:
+                os.close(lock)
+        except OSError as error:
+            raise UserError(
+                f"{self.path} cannot be written: {error.strerror}. Run this as root or the folder's owner."
+            ) from None
+
+
+def find(supervisors: list[Supervisor], name: str) -> Supervisor | None:
+    wanted = _tidy(name).casefold()
+    return next((supervisor for supervisor in supervisors if supervisor.name.casefold() == wanted), None)
+
+
+def checked_name(name: str) -> str:
+    name = _tidy(name)
+    if len(name) > LONGEST_NAME or not name.isprintable() or not any(map(str.isalpha, name)):
+        raise UserError(f"A name has a letter in it, and at most {LONGEST_NAME} plain characters.")
+    if name.casefold() in _RESERVED:
+        raise UserError(f'Events use "{name}" for a part of the table. Choose another name.')
+    return name
+
+
+def _tidy(name: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def _hash(pin: str, salt: bytes) -> bytes:
+    return hashlib.scrypt(pin.encode(), salt=salt, n=_COST, r=_BLOCK_SIZE, p=_PASSES, dklen=32)

@@ -1,0 +1,81 @@
+"""Slows the guessing of PINs. The counts are on disk, so a restart clears nothing."""
+
+from contextlib import suppress
+from pathlib import Path
+from typing import Literal, NamedTuple
+
+import msgspec
+import structlog
+
+from controller.console.private_files import save_privately
+
+_FORGOTTEN_AFTER_S = 3600.0
+
+
+class _Policy(NamedTuple):
+    tries: int
+    first_wait_s: float
+    longest_wait_s: float
+
+
+_EACH_NAME = _Policy(tries=5, first_wait_s=30, longest_wait_s=300)
+# Short, because it stops every supervisor, and anyone at the screen can set it off.
+_WHOLE_TABLE = _Policy(tries=10, first_wait_s=10, longest_wait_s=10)
+
+
+class _Tally(msgspec.Struct):
+    wrong: int = 0
+    last_at: float = 0.0
+
+    def age(self, now: float) -> None:
+        # A clock that is set back must not stretch the wait.
+        self.last_at = min(self.last_at, now)
+        if now - self.last_at > _FORGOTTEN_AFTER_S:
+            self.wrong = 0
+
+    def wait_s(self, policy: _Policy, now: float) -> float:
+        self.age(now)
+        if self.wrong < policy.tries:
+            return 0.0
+        doubled = policy.first_wait_s * 2.0 ** min(self.wrong - policy.tries, 10)
+        return max(0.0, self.last_at + min(doubled, policy.longest_wait_s) - now)
+
+
+class _Tallies(msgspec.Struct):
+    version: Literal[1] = 1
+    table: _Tally = msgspec.field(default_factory=_Tally)
+    names: dict[str, _Tally] = {}
+
+
+class Throttle:
+    """All names that are not a supervisor's share the name None: what was typed may be a PIN."""
+
+    def __init__(self, data_dir: Path) -> None:
+        self._path = data_dir / "wrong-pins.json"
+        self._tallies = _Tallies()
+        with suppress(OSError, ValueError):
+            self._tallies = msgspec.json.decode(self._path.read_bytes(), type=_Tallies)
+
+    def wait_s(self, name: str | None, now: float) -> float:
+        """How long until a PIN for this name will be looked at."""
+        own = self._tallies.names.get(name or "", _Tally())
+        return max(own.wait_s(_EACH_NAME, now), self._tallies.table.wait_s(_WHOLE_TABLE, now))
+
+    def note_wrong(self, name: str | None, now: float) -> None:
+        for tally in (self._tallies.table, self._tallies.names.setdefault(name or "", _Tally())):
+            tally.age(now)
+            tally.wrong += 1
+            tally.last_at = now
+        self._save()
+
+    def note_right(self, name: str) -> None:
+        """A supervisor's own slips are forgiven. Guesses at other names still count."""
+        if own := self._tallies.names.pop(name, None):
+            self._tallies.table.wrong = max(0, self._tallies.table.wrong - own.wrong)
+            self._save()
+
+    def _save(self) -> None:
+        try:
+            save_privately(self._path, self._tallies)
+        except OSError as error:
+            structlog.get_logger().warning("wrong PINs are counted in memory only", cause=error.strerror)

@@ -1,0 +1,1 @@
+"""What every page of the product shares: a guarded server, a live feed, the stylesheet and the felt."""

@@ -1,0 +1,97 @@
+"""Checks that every request passes before a route sees it."""
+
+import asyncio
+import base64
+import hmac
+from urllib.parse import urlsplit
+
+from starlette.datastructures import Headers
+from starlette.responses import Response
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from controller.web.access import is_loopback
+from controller.web.answers import refusal
+
+LARGEST_BODY = 4096
+_BODY_WITHIN_S = 5.0
+_HEADERS = [
+    (b"content-security-policy", b"default-src 'self'; base-uri 'none'; frame-ancestors 'none'"),
+    (b"x-content-type-options", b"nosniff"),
+    (b"cross-origin-resource-policy", b"same-origin"),
+    (b"cache-control", b"no-store"),
+]
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, names: tuple[str, ...], token: str | None) -> None:
+        self._app = app
+        self._names = {name.lower() for name in names}
+        self._token = token
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        async def send_with_headers(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                message["headers"] = [*message.get("headers", ()), *_HEADERS]
+            await send(message)
+
+        body = self._turn_away(scope) or await _read_body(receive)
+        if isinstance(body, Response):
+            await body(scope, receive, send_with_headers)
+            return
+        unread: list[Message] = [{"type": "http.request", "body": body}]
+
+        async def receive_again() -> Message:
+            return unread.pop() if unread else await receive()
+
+        await self._app(scope, receive_again, send_with_headers)
+
+    def _turn_away(self, scope: Scope) -> Response | None:
+        headers = Headers(scope=scope)
+        host = headers.get("host", "").lower()
+        # A stranger's page can point its own name at this address, so only known names are answered.
+        if not self._is_ours(host, own_address=scope["server"][0]):
+            return refusal(403, "wrong_host", "This server does not answer to that name. Use its address.")
+        origin = f"{scope['scheme']}://{host}"
+        if headers.get("origin", origin).lower() != origin:
+            return refusal(403, "wrong_origin", "Pages from other sites may not use this server.")
+        if self._token and not hmac.compare_digest(_token_in(headers), self._token.encode()):
+            answer = refusal(401, "token_needed", "Give the token, as a bearer token or as the password.")
+            answer.headers["WWW-Authenticate"] = 'Basic realm="tablectl", charset="UTF-8"'
+            return answer
+        return _too_large() if int(headers.get("content-length", 0)) > LARGEST_BODY else None
+
+    def _is_ours(self, host: str, own_address: str) -> bool:
+        try:
+            name = urlsplit(f"//{host}").hostname or ""
+        except ValueError:
+            return False
+        return is_loopback(name) or name == own_address or name in self._names
+
+
+def _token_in(headers: Headers) -> bytes:
+    scheme, _, value = headers.get("authorization", "").partition(" ")
+    if scheme.lower() == "bearer":
+        return value.strip().encode("latin-1")
+    try:
+        return base64.b64decode(value).partition(b":")[2]
+    except ValueError:
+        return b""
+
+
+async def _read_body(receive: Receive) -> bytes | Response:
+    body = b""
+    try:
+        async with asyncio.timeout(_BODY_WITHIN_S):
+            while (message := await receive())["type"] == "http.request":
+                body += bytes(message.get("body", b""))
+                if len(body) > LARGEST_BODY:
+                    return _too_large()
+                if not message.get("more_body"):
+                    return body
+    except TimeoutError:
+        pass
+    return refusal(400, "malformed", "The request's body did not arrive whole. Send it again.")
+
+
+def _too_large() -> Response:
+    return refusal(413, "too_large", f"The request's body is too large. The most is {LARGEST_BODY} bytes.")
