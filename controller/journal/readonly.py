@@ -14,7 +14,11 @@ _CANNOT_MAKE_SIDE_FILES = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 _DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
-class DamagedFile(UserError):
+class Unreadable(UserError):
+    """A journal's file cannot be read, by this user or at all."""
+
+
+class DamagedFile(Unreadable):
     def __init__(self, path: Path, cause: str) -> None:
         super().__init__(f"{path} is damaged: {cause}. Keep a copy of its folder, and restore a backup.")
         self.cause = cause
@@ -31,7 +35,7 @@ def journal_files(data_dir: Path) -> list[Path]:
     try:
         return [path for path in (*sorted(archive_folder(data_dir).glob("*.sqlite")), live) if _exists(path)]
     except OSError as error:
-        raise UserError(
+        raise Unreadable(
             f"The journal in {data_dir} cannot be read: {error.strerror}. "
             "Run this with sudo, or as the user that runs the table."
         ) from None
@@ -113,4 +117,6 @@ class JournalFile:
                 raise DamagedFile(self.path, "a record cannot be read") from None
             if code & 0xFF in _DAMAGE:
                 raise DamagedFile(self.path, str(error)) from None
-            raise UserError(f"{self.path} cannot be read: {error}. Check its disk and permissions.") from None
+            raise Unreadable(
+                f"{self.path} cannot be read: {error}. Check its disk and permissions."
+            ) from None

@@ -1,0 +1,28 @@
+"""`tablectl check`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from controller.cli.options import config_file
+from controller.service.checkup import check_up
+from controller.service.findings import Verdict
+
+_COLOURS = {Verdict.OK: "green", Verdict.WARNING: "yellow", Verdict.FAILED: "red"}
+
+
+@click.command("check")
+@config_file
+@click.option("--devices", is_flag=True, help="Also try the ports, the broker, the clock and the disk.")
+def command(config_path: Path, devices: bool) -> None:
+    """Check a configuration, its pay tables and its journal.
+
+    It changes nothing, and is safe while the table runs. A failure exits with 1; a warning does not.
+    """
+    failed = False
+    for verdict, part, message in check_up(config_path, devices=devices):
+        label = click.style(f"{verdict:<8}", fg=_COLOURS[verdict])
+        click.echo(f"{label} {part:<14} {message}", err=verdict is not Verdict.OK)
+        failed |= verdict is Verdict.FAILED
+    sys.exit(1 if failed else 0)

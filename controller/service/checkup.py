@@ -1,0 +1,86 @@
+"""What `tablectl check` finds in a configuration and its journal. Nothing here changes either."""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+from controller.config import Config, load_config, load_rules
+from controller.config.document import Document
+from controller.errors import UserError
+from controller.games.odds import house_edge
+from controller.games.paytables import PayTable
+from controller.games.registry import GAMES
+from controller.games.steps import Enter
+from controller.journal.readonly import DamagedFile, JournalFile, Unreadable, journal_files
+from controller.journal.schema import MIGRATIONS, journal_path
+from controller.service.findings import Finding, Verdict
+from controller.service.trials import try_devices
+from controller.table.rules import Rules
+
+
+def check_up(path: Path, *, devices: bool) -> Iterator[Finding]:
+    try:
+        document = Document(path)
+        for_a_table = devices or "shoe" in document.values or "sensors" in document.values
+        config = load_config(path) if for_a_table else None
+        rules = config.rules if config else load_rules(path)
+    except UserError as error:
+        yield Finding(Verdict.FAILED, "configuration", str(error))
+        return
+
+    game = f"{GAMES[rules.game].title}, {rules.seats} seats"
+    yield Finding(Verdict.OK, "configuration", f"{config.table_id}: {game}." if config else f"{game}.")
+    for key, paytable in rules.paytables.items():
+        if key not in rules.not_offered:
+            yield _paytable(key, paytable)
+    if config is None:
+        needs = ", ".join(_still_needed(document, rules))
+        yield Finding(Verdict.WARNING, "configuration", f"It will do for `play`. `run` also needs {needs}.")
+    if "console" not in document.values:
+        message = "There is no [console], so the dealer has no screen. Add [console] with port = 8080."
+        yield Finding(Verdict.WARNING, "console", message)
+    if config:
+        yield _journal(config)
+        if devices:
+            yield from try_devices(config)
+
+
+def _paytable(key: str, paytable: PayTable) -> Finding:
+    edge = house_edge(paytable)
+    if edge is None:
+        return Finding(Verdict.OK, "pay table", f"{key} {paytable.name}: part of the main game.")
+    message = f"{key} {paytable.name}: house edge {float(edge):.2%}."
+    if edge < 0:
+        return Finding(Verdict.WARNING, "pay table", f"{message} It favours the player.")
+    return Finding(Verdict.OK, "pay table", message)
+
+
+def _still_needed(document: Document, rules: Rules) -> Iterator[str]:
+    yield from (f"[table] {key}" for key in ("id", "deal") if key not in document.raw("table"))
+    takes_entries = any(isinstance(step, Enter) for step in GAMES[rules.game].steps)
+    sections = ("shoe", "sensors", "mqtt", *(["console"] if takes_entries else []))
+    yield from (f"[{section}]" for section in sections if section not in document.values)
+
+
+def _journal(config: Config) -> Finding:
+    path = journal_path(config.data_dir)
+    unbegun = Finding(Verdict.OK, "journal", f"None yet. It will begin in {path.parent}.")
+    try:
+        if path not in journal_files(config.data_dir):
+            return unbegun
+        with closing(JournalFile(path)) as file:
+            if not file.begun:
+                return unbegun
+            if file.version < len(MIGRATIONS):
+                return Finding(Verdict.OK, "journal", f"Format {file.version}, which `run` will upgrade.")
+            head = file.head
+    except DamagedFile as damage:
+        return Finding(Verdict.WARNING, "journal", f"{damage} Otherwise `run` begins a new journal.")
+    except Unreadable as error:
+        return Finding(Verdict.WARNING, "journal", f"Not checked. {error}")
+    except UserError as too_new:
+        return Finding(Verdict.FAILED, "journal", str(too_new))
+    if head.table_id != config.table_id:
+        cause = f'{path} belongs to table "{head.table_id}", not "{config.table_id}".'
+        return Finding(Verdict.FAILED, "journal", f"{cause} Change [table] id back, or use another data_dir.")
+    return Finding(Verdict.OK, "journal", f"Format {file.version}, up to event {head.seq:,}.")
