@@ -19,6 +19,31 @@ export function fill(element, ...children) {
   return element;
 }
 
+/** As fill, but elements that are still wanted stay in place, so a redraw loses no tap, focus or scroll. */
+export function update(element, ...children) {
+  reconcile(element, el("", children));
+  return element;
+}
+
+function reconcile(element, wanted) {
+  const fresh = [...wanted.childNodes];
+  while (element.childNodes.length > fresh.length) element.lastChild.remove();
+  fresh.forEach((node, index) => {
+    const old = element.childNodes[index];
+    if (!old) element.append(node);
+    else if (old.nodeName !== node.nodeName) old.replaceWith(node);
+    else if (node instanceof Text) old.data === node.data || (old.data = node.data);
+    else adopt(old, node);
+  });
+}
+
+function adopt(old, node) {
+  for (const name of old.getAttributeNames()) if (!node.hasAttribute(name)) old.removeAttribute(name);
+  for (const { name, value } of node.attributes) if (old.getAttribute(name) !== value) old.setAttribute(name, value);
+  for (const handler of ["onclick", "onpointerdown", "oninput", "onchange", "onsubmit"]) old[handler] = node[handler];
+  reconcile(old, node);
+}
+
 export function lamp(name, on) {
   return el(on ? "span.lamp" : "span.lamp.off", on ? name : `${name} off`);
 }

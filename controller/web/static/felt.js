@@ -1,0 +1,173 @@
+// The felt from the dealer's side: seat 1 on the left, and the house's cards nearest. Link felt.css with it.
+
+import { card, chip } from "./cards.js";
+import { el, update } from "./dom.js";
+import { payoutLine } from "./payout.js";
+import { money, plain, seatNumbers, spotLabel } from "./words.js";
+
+const CROSS = ["across", "down", "middle"];
+const PILES = ["burn", "stub", "extra"];
+const SMALLEST_FIT = 0.6;
+const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => fit(target)));
+
+/**
+ * Draw a `state` message into `element`, which needs a width and a height: the felt scales to fill it.
+ * A page that takes input may give onSeat(seat), handOf(seat) to stand in for a seat's cards, and `centre`.
+ */
+export function drawFelt(element, state, { onSeat, handOf, centre } = {}) {
+  const { display } = state;
+  element.classList.add("felt");
+  resizes.observe(element);
+  update(
+    element,
+    el(
+      `.cloth.${display.step}${display.spots.length > 4 ? ".dense" : ""}`,
+      el(".seats", seatNumbers(display).map((number) => seat(state, number, onSeat, handOf?.(number)))),
+      el(".centre", centre || houseCards(state) || notice(state)),
+    ),
+  );
+  fit(element);
+}
+
+/** The fullest moments are drawn a little smaller, and never cut off. */
+function fit(element) {
+  const cloth = element.firstElementChild;
+  for (let scale = 1; cloth && scale >= SMALLEST_FIT; scale -= 0.04) {
+    element.style.setProperty("--fit", scale.toFixed(2));
+    if (cloth.scrollHeight <= cloth.clientHeight) return;
+  }
+}
+
+function seat(state, number, onSeat, standIn) {
+  const { display } = state;
+  const place = `seat${number}`;
+  const chips = display.chips.filter((each) => each.seat === number);
+  const lines = display.payout?.wagers.filter((wager) => wager.seat === number);
+  const dealtIn = display.dealt_in.includes(number);
+  const idle = state.round === null ? chips.length === 0 : !dealtIn;
+  const tappable = onSeat && {
+    role: "button",
+    tabindex: 0,
+    "data-key": number,
+    onclick: (event) => event.target.closest("button") || onSeat(number),
+  };
+  return el(
+    `section.seat${idle ? ".idle" : ""}${dealtIn ? ".in" : ""}${state.next === place ? ".next" : ""}`,
+    { "aria-label": `Seat ${number}`, ...tappable },
+    el("header", el("b.number", number), el("span.standing", standing(state, number, chips))),
+    standIn || hand(state, place),
+    caption(display, place),
+    lines
+      ? el("ol.lines", lines.map((wager) => payoutLine(wager, display)))
+      : el(".spots", display.spots.map((each) => spot(display, each, chips, dealtIn))),
+  );
+}
+
+function standing({ display, next }, number, chips) {
+  if (next === `seat${number}`) return "Next card";
+  if (display.entries.hands?.[`seat${number}`]?.foul) return "Foul";
+  if (chips.some((each) => each.state === "folded")) return "Folded";
+  if (!display.dealt_in.includes(number)) return display.seats_off.includes(number) ? "Sensors off" : "";
+  return chips.some((each) => each.state === "live") ? "Dealt in" : "Returned";
+}
+
+function spot(display, { name, label, decision }, chips, dealtIn) {
+  const down = chips.find((each) => each.spot === name);
+  const asked = dealtIn && display.deciding === name && !chips.some((each) => each.state === "folded");
+  return el(
+    `.spot.${down?.state ?? "empty"}${decision ? ".decision" : ""}${asked ? ".asked" : ""}`,
+    down ? chip(down.cents) : el("span.ring"),
+    down?.keyed && el("span.keyed", "keyed"),
+    el("span.name", label),
+  );
+}
+
+/** A place's cards in the order drawn, with an outline for each that is still to come. */
+function slots(state, place) {
+  const [planned, drawn] = state.display.places[place] ?? [0, 0];
+  const faceUp = state.cards[place] ?? [];
+  return Array.from({ length: Math.max(planned, drawn) }, (_, index) => {
+    if (index < drawn) return card(faceUp[index - (drawn - faceUp.length)]);
+    const isNext = state.next === place && index === drawn;
+    return isNext ? el("span.card.slot.next", { role: "img", "aria-label": "next card" }) : el("span.card.slot");
+  });
+}
+
+function hand(state, place) {
+  const setting = state.display.entries.hands?.[place];
+  if (setting) {
+    const part = (name, codes) => el(`.cards.${name}`, codes.map(card), el("span.name", plain(name)));
+    return el(".hand.set", part("high", setting.high), part("low", setting.low));
+  }
+  const cards = slots(state, place);
+  const rows = cards.length > 5 ? [cards.slice(0, 4), cards.slice(4)] : [cards];
+  return el(".hand", rows.map((row) => el(".cards", row)));
+}
+
+function caption(display, place) {
+  const parts = display.captions[place]?.split("; ") ?? [];
+  // Where a seat has several hands there is room only for the kind of each.
+  const lines = parts.length > 1 ? parts.map((part) => part.split(",")[0]) : parts;
+  return lines.length > 0 && el("p.caption", lines.map((line) => el("span", plain(line))));
+}
+
+function houseCards(state) {
+  const { display } = state;
+  const places = Object.keys(display.places).filter((place) => !place.startsWith("seat"));
+  if (places.length === 0 || display.count) return null;
+  const hands = places.filter((place) => !CROSS.includes(place) && !PILES.includes(place));
+  return [
+    display.entries.start &&
+      el(".place", el("b.dice", display.entries.dice), el("h3", `Start: ${plain(display.entries.start)}`)),
+    places.includes("middle") && cross(state),
+    hands.map((place) => houseHand(state, place)),
+    places.filter((place) => PILES.includes(place)).map((place) => pile(state, place)),
+  ];
+}
+
+function houseHand(state, place) {
+  const setting = state.display.entries.hands?.[place];
+  return el(
+    `section.place.beside${state.next === place ? ".next" : ""}`,
+    { "aria-label": plain(place) },
+    hand(state, place),
+    el(
+      ".legend",
+      el("h3", plain(place)),
+      caption(state.display, place),
+      setting && el("p.rule", setting.rule ? `House way. ${plain(setting.rule)}` : `Set by ${setting.by}`),
+    ),
+  );
+}
+
+function cross(state) {
+  const [[left, right], [near, far], [middle]] = CROSS.map((place) => slots(state, place));
+  const arms = Object.entries({ far, left, middle, right, near });
+  return el(
+    "section.place.beside",
+    { "aria-label": "The cross" },
+    el(".cross", arms.map(([arm, held]) => el(`.${arm}`, held))),
+    el(".legend", el("h3", "The cross"), caption(state.display, "middle")),
+  );
+}
+
+function pile(state, place) {
+  const [planned, drawn] = state.display.places[place];
+  return el(
+    `section.place${state.next === place ? ".next" : ""}`,
+    el(".cards", state.next === place || !drawn ? slots(state, place)[drawn] : card()),
+    el("h3", `${plain(place)} ${planned ? `${drawn}/${planned}` : drawn}`),
+  );
+}
+
+/** What is printed on the cloth when no cards lie on it. */
+function notice({ display }) {
+  if (display.count) {
+    const [counted, expected] = display.count;
+    return el(".notice", el("h2.count", `${counted} of ${expected}`), el("p", "cards counted"));
+  }
+  const limits = Object.entries(display.limits).map(([name, range]) =>
+    el("span", `${spotLabel(display, name)} ${range.map((cents) => money(cents, display.currency)).join("–")}`),
+  );
+  return el(".notice", el("h2", display.step === "closed" ? "Table closed" : display.title), el("p", limits));
+}

@@ -1,0 +1,26 @@
+// Money and names, as a dealer would say them.
+
+const SYMBOLS = { USD: "$", EUR: "€", GBP: "£" };
+
+/** 250000 is "2,500", and 250 is "2.50". */
+export function amount(cents) {
+  return (cents / 100).toLocaleString("en-US", { minimumFractionDigits: cents % 100 ? 2 : 0 });
+}
+
+export function money(cents, currency) {
+  return `${cents < 0 ? "−" : ""}${SYMBOLS[currency] ?? `${currency} `}${amount(Math.abs(cents))}`;
+}
+
+/** "three_of_a_kind" is "Three of a kind", and "seat3" is "Seat 3". */
+export function plain(name) {
+  const text = name.replaceAll("_", " ").replace(/^seat(?=\d)/, "seat ");
+  return text.charAt(0).toUpperCase() + text.slice(1);
+}
+
+export function spotLabel(display, name) {
+  return display.spots.find((spot) => spot.name === name)?.label ?? plain(name);
+}
+
+export function seatNumbers(display) {
+  return Array.from({ length: display.seats }, (_, index) => index + 1);
+}
