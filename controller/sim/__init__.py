@@ -1,0 +1,1 @@
+"""A table with no hardware: simulated devices, an automatic dealer, and the demo."""

@@ -1,0 +1,204 @@
+"""The automatic dealer: a view in, script commands out. It has no device or clock of its own."""
+
+from collections.abc import Callable, Mapping
+from enum import Enum, auto
+from random import Random
+
+from controller.games.forms import Dice, SetHand
+from controller.games.places import seat_place
+from controller.games.registry import GAMES
+from controller.games.steps import Game
+from controller.poker.cards import UNREAD, Card
+from controller.sim import strategy
+from controller.sim.players import Players, decision_bet
+from controller.table.felt import Position
+from controller.table.inputs import Advance, Bet, Command, Draw, KeyedBet, Rule, Ruling, Stake
+from controller.table.irregularities import Kind
+from controller.table.rules import Rules
+from controller.table.view import ChipView, View
+
+BY = "script"
+MISDEAL_CHANCE = 0.08
+_OWN_SETTING_CHANCE = 0.3
+# A round that has not moved on after so many tries is voided.
+_MOST_TRIES = 4
+# Taken for a chip that someone else placed, if its sensor cannot tell.
+_FOUND_STAKE = 1000
+_VOID, _RESUME = Rule(Ruling.VOID, BY), Rule(Ruling.RESUME, BY)
+
+
+class _Slip(Enum):
+    STOPS_SHORT = auto()
+    ONE_TOO_MANY = auto()
+    MISREAD = auto()
+    KNOCKS_A_CHIP = auto()
+
+
+def progress(view: View) -> tuple[object, ...]:
+    """What changes when a round moves on. Chips are no part of it."""
+    display = view.display
+    return view.round, view.phase, view.dealt, view.held, display.entries, display.count
+
+
+class Dealer:
+    """Call `next` with the table's view, carry out its commands, and call it again with the view after them.
+
+    The same seed and views give the same commands. `can` says which commands have a way to the table.
+    """
+
+    def __init__(
+        self,
+        random: Random,
+        rules: Rules,
+        *,
+        misdeal_chance: float = MISDEAL_CHANCE,
+        can: Callable[[Command], bool] = lambda _: True,
+    ) -> None:
+        self._random = random
+        self._dice = 1 if rules.options.get("start") == "random" else 3
+        # With no way to void a round, a misdeal would stop the table.
+        self._misdeal_chance = misdeal_chance if can(_VOID) else 0
+        self._can = can
+        self._players = Players(random, lambda position, cents: can(Bet(*position, cents)))
+        self._on_felt: dict[Position, int] = {}
+        self._stakes: dict[Position, int] = {}
+        self._round: int | None = None
+        self._stub: list[Card] = []
+        self._dealt: list[tuple[str | None, Card]] = []
+        self._slip: _Slip | None = None
+        self._last_progress: tuple[object, ...] = ()
+        self._tries = 0
+
+    def next(self, view: View) -> list[Command]:
+        """Any chips to move, then the one command that moves the table on. Nothing, if it must wait."""
+        display, game = view.display, GAMES[view.game]
+        if display.step == "closed" or not all(view.devices.values()):
+            return []
+        self._tries = self._tries + 1 if progress(view) == self._last_progress else 1
+        self._last_progress = progress(view)
+        if view.round is None:
+            self._round = None
+            return self._count(view, list(game.deck)) if display.count else self._take_bets(game, view)
+        if view.round != self._round and not view.dealt:
+            self._shuffle(game, view.round)
+        # If the shoe's count is not the dealer's own, nobody knows whose cards are whose.
+        if (view.round, view.dealt) != (self._round, len(self._dealt)) or self._tries > _MOST_TRIES:
+            return self._void()
+        if view.held:
+            return self._have_it_ruled(view)
+        if display.count:
+            return self._count(view, self._stub)
+        if display.step == "deal":
+            return self._deal(view)
+        if self._slip is _Slip.ONE_TOO_MANY and view.dealt:
+            self._slip = None
+            return [self._draw(view) if self._stub else self._draw(view, self._dealt[0][1])]
+        if display.deciding:
+            return [*self._decide(game, view, display.deciding), Advance()]
+        if display.step == "enter":
+            return [self._enter(view)]
+        stage = display.payout.stage if display.payout else None
+        paid = {at: 0 for at in self._on_felt if game.spot[at[1]].stage == stage}
+        return [*self._move(paid), Advance()]
+
+    def _take_bets(self, game: Game, view: View) -> list[Command]:
+        self._stakes = self._players.wagers(game, view.display)
+        if not self._stakes:
+            return []
+        found = {(chip.seat, chip.spot): chip for chip in view.display.chips}
+        keyed = [KeyedBet(*at, 0) for at, chip in found.items() if chip.keyed]
+        left_over = [at for at in (*self._on_felt, *found) if at[1] in game.spot]
+        # Whatever the dealer remembers, each spot is set afresh: someone else may have touched it.
+        self._on_felt = {}
+        wanted = dict.fromkeys(left_over, 0) | self._stakes
+        return [*filter(self._can, keyed), *self._move(wanted, always=True), Advance()]
+
+    def _move(self, chips: Mapping[Position, int], *, always: bool = False) -> list[Command]:
+        commands: list[Command] = []
+        for position, cents in chips.items():
+            if not always and self._on_felt.get(position, 0) == cents:
+                continue
+            self._on_felt.pop(position, None)
+            if cents:
+                self._on_felt[position] = cents
+            if self._can(bet := Bet(*position, cents)):
+                commands.append(bet)
+            elif cents:
+                commands.append(KeyedBet(*position, cents))
+        return commands
+
+    def _shuffle(self, game: Game, round: int) -> None:
+        self._round, self._dealt = round, []
+        self._stub = self._random.sample(game.deck, len(game.deck))
+        slips = self._random.random() < self._misdeal_chance
+        self._slip = self._random.choice(list(_Slip)) if slips else None
+
+    def _draw(self, view: View, card: Card | None = None) -> Draw:
+        card = card or self._stub.pop()
+        self._dealt.append((view.next, card))
+        return Draw(card)
+
+    def _deal(self, view: View) -> list[Command]:
+        planned = sum(planned for planned, _ in view.display.places.values())
+        if self._slip in (None, _Slip.ONE_TOO_MANY) or view.dealt != planned - 1:
+            return [self._draw(view)]
+        slip, self._slip = self._slip, None
+        if slip is _Slip.STOPS_SHORT:
+            return [Advance()]
+        if slip is _Slip.MISREAD:
+            return [self._draw(view, UNREAD)]
+        sensed = [at for at, chip in _live(view).items() if not chip.keyed and at in self._on_felt]
+        return self._move({self._random.choice(sensed): 0}) if sensed else [self._draw(view)]
+
+    def _count(self, view: View, cards: list[Card]) -> list[Command]:
+        counted, _ = view.display.count or (0, 0)
+        return [Draw(cards[counted]) if counted < len(cards) else Advance()]
+
+    def _decide(self, game: Game, view: View, spot: str) -> list[Command]:
+        chips: dict[Position, int] = {}
+        live = _live(view)
+        for seat in view.display.dealt_in:
+            if (ante := live.get((seat, game.antes[0]))) is None:
+                continue
+            stake = self._stake(ante)
+            hand = [card for place, card in self._dealt if place == seat_place(seat)]
+            times = strategy.times_ante(game.name, spot, hand, view.cards)
+            chips[seat, spot] = self._stakes[seat, spot] = decision_bet(
+                game, view.display, spot, stake, times
+            )
+            if not chips[seat, spot]:
+                chips |= {at: 0 for at in live if at[0] == seat and not game.spot[at[1]].survives_fold}
+        return self._move(chips)
+
+    def _enter(self, view: View) -> Command:
+        if view.display.takes == "dice":
+            return Dice(sum(self._random.randint(1, 6) for _ in range(self._dice)))
+        hands = view.display.entries.get("hands", {})
+        for seat, _ in _live(view):
+            if (place := seat_place(seat)) not in hands:
+                own = self._random.random() < _OWN_SETTING_CHANCE
+                low = strategy.own_low_hand(view.cards[place], self._random) if own else None
+                return SetHand(seat, low, BY)
+        return Advance()
+
+    def _have_it_ruled(self, view: View) -> list[Command]:
+        """Put the chips back as they were locked and resume if that is allowed, or else void."""
+        flags, live = view.display.flags, _live(view)
+        known = {at: self._stake(chip) for at, chip in live.items()}
+        winners = {flag.seat for flag in flags if flag.kind == Kind.LARGE_WIN}
+        stakes = [Stake(*at, c) for at, c in known.items() if at[0] in winners and live[at].cents is None]
+        mending: list[Command] = [*stakes, _RESUME]
+        if not ((stakes or Ruling.RESUME in view.display.rulings) and all(map(self._can, mending))):
+            return self._void()
+        knocked = {flag.seat for flag in flags if flag.kind == Kind.BET_CHANGED}
+        return [*self._move({at: c for at, c in known.items() if at[0] in knocked}), *mending]
+
+    def _stake(self, chip: ChipView) -> int:
+        return chip.cents or self._stakes.get((chip.seat, chip.spot), _FOUND_STAKE)
+
+    def _void(self) -> list[Command]:
+        return [_VOID] if self._can(_VOID) else []
+
+
+def _live(view: View) -> dict[Position, ChipView]:
+    return {(chip.seat, chip.spot): chip for chip in view.display.chips if chip.state == "live"}

@@ -1,0 +1,124 @@
+"""The automatic dealer, on pure tables."""
+
+from collections import Counter
+from random import Random
+
+import pytest
+
+from controller.games.registry import GAMES
+from controller.poker.cards import parse_cards
+from controller.sim.dealer import Dealer
+from controller.sim.strategy import times_ante
+from controller.table.events import RoundFinished, RoundStarted, RulingMade
+from controller.table.inputs import Bet, Rule
+from controller.table.script import to_line
+from controller.tests.scripts import Played, play, rules_for
+
+
+def deal(played, rounds, seed=1, *, sensed=lambda command: command, **options):
+    """Gives the script that the dealer played."""
+    dealer = Dealer(Random(seed), played.table.rules, **options)
+    lines, wanted = [], len(played.all(RoundFinished)) + rounds
+    while len(played.all(RoundFinished)) < wanted:
+        commands = dealer.next(played.view)
+        assert commands, played.view.prompt
+        assert len(lines) < 200 * rounds
+        for command in commands:
+            lines.append(to_line(sensed(command)))
+            played.then(lines[-1])
+    return lines
+
+
+@pytest.mark.parametrize("style", ["singly", "packets"])
+@pytest.mark.parametrize("game", GAMES)
+def test_a_careful_dealer_is_never_flagged_and_uses_every_spot(game, style):
+    played = Played(rules_for(game, "[game]\nburn = {deal = 1}", style))
+    deal(played, 25, misdeal_chance=0)
+    assert played.flags == []
+    assert set(played.refusals) <= {"confirm_folds"}
+    wagers = [wager for result in played.all(RoundFinished) for wager in result.wagers]
+    assert {wager.spot for wager in wagers} >= set(GAMES[game].spot)
+    assert any(wager.outcome == "fold" for wager in wagers) == bool(GAMES[game].decisions)
+    assert played.view.display.chips == []
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_misdeal_is_flagged_and_ruled(game):
+    played = Played(rules_for(game))
+    deal(played, 30, misdeal_chance=1)
+    assert set(played.flags) >= {"short_deal", "extra_card", "misread", "bet_changed"}
+    rulings = Counter(ruling.ruling for ruling in played.all(RulingMade))
+    assert (rulings.total(), rulings["resume"]) == (30, played.flags.count("bet_changed"))
+
+
+def test_a_seed_gives_one_script():
+    scripts = [deal(Played(rules_for("pai-gow")), 5, seed) for seed in (7, 7, 8)]
+    assert scripts[0] == scripts[1] != scripts[2]
+    assert {line.endswith("house-way") for line in scripts[0] if line.startswith("set")} == {True, False}
+
+
+@pytest.mark.parametrize(
+    ("game", "limits"),
+    [
+        ("three-card-poker", "ante = [100, 5000]\nplay = [300, 400]\npair_plus = [1, 2]"),
+        ("caribbean-stud", "ante = [1, 3]\nrunner_runner = [75, 80]"),
+        ("criss-cross", "ante = [20, 50]\nmiddle = [60, 70]\nsix_card_bonus = [10, 10]"),
+    ],
+)
+def test_players_keep_the_limits(game, limits):
+    played = play("seat 2 off", game, f"[limits]\n{limits}")
+    deal(played, 15, misdeal_chance=0)
+    assert set(played.refusals) <= {"confirm_folds"}
+    assert all(2 not in started.seats for started in played.all(RoundStarted))
+    assert any(wager.spot in GAMES[game].decisions for wager in played.result.wagers)
+
+
+@pytest.mark.parametrize(
+    "found",
+    [
+        "bet 3 play 7; bet 5 runner_runner 1; keyed 2 pair_plus 5; cards As",
+        "count",
+        "bet 1 ante 10; advance",
+        "bet 1 ante 10; advance; cards As Kd",
+        "bet 1 ante 10; advance; cards As Kd 7h 2c 3c 9d; restart",
+        "bet 1 ante 10; advance; cards As Kd 7h 2c 3c 9d; bet 1 play 10; advance; count",
+    ],
+)
+def test_the_dealer_takes_over_from_any_state(found):
+    played = play(found)
+    deal(played, 2, misdeal_chance=0)
+    assert (played.result.status, played.result.irregularities) == ("complete", [])
+
+
+def test_a_large_win_on_a_chip_of_unknown_value_has_its_stake_keyed():
+    def presence_only(command):
+        return (
+            Bet(command.seat, command.spot, None) if isinstance(command, Bet) and command.cents else command
+        )
+
+    played = play("", more="verify_odds = 3")
+    deal(played, 20, sensed=presence_only, misdeal_chance=0)
+    assert "large_win" in played.flags
+    assert {result.status for result in played.all(RoundFinished)} == {"complete"}
+
+
+def test_with_no_sensors_and_no_key_switch_wagers_are_keyed_and_nothing_is_misdealt():
+    played = play("", "criss-cross")
+    deal(played, 10, misdeal_chance=1, can=lambda command: not isinstance(command, Bet | Rule))
+    assert played.flags == []
+    assert all(wager.keyed for started in played.all(RoundStarted) for wager in started.wagers)
+
+
+@pytest.mark.parametrize(
+    ("game", "spot", "hand", "times"),
+    [
+        ("three-card-poker", "play", "Qs 6d 4c", 1),
+        ("three-card-poker", "play", "Qs 6d 3c", 0),
+        ("caribbean-stud", "raise", "2s 2d 4c 5h 9d", 2),
+        ("caribbean-stud", "raise", "As Qd Jc 5h 9d", 0),
+        ("criss-cross", "across", "9s 9d", 3),
+        ("criss-cross", "across", "2s 5d", 0),
+    ],
+)
+def test_basic_strategy(game, spot, hand, times):
+    assert times_ante(game, spot, parse_cards(hand), {}) == times
