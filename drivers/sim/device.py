@@ -1,4 +1,4 @@
-"""The far end of a serial cable: a pty, and a link to it under the port's name."""
+"""The far end of a serial cable: a pty or a real port, and a link to the near end under the port's name."""
 
 import os
 import select
@@ -6,18 +6,31 @@ import threading
 import time
 import tty
 from collections.abc import Callable
-from contextlib import suppress
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from typing import Self
+from typing import NamedTuple, Self
 
-from drivers.port import Stopped, StopSignal, in_use
+import serial
+
+from drivers.port import Stopped, StopSignal, in_use, is_pty
 
 _PATIENCE_S = 2.0
 _BEAT_S = 0.25
 
 
+class NullModem(NamedTuple):
+    """Two real ports joined by a cable: one for the driver, and one for the simulator."""
+
+    near_end: str
+    far_end: str
+    baud: int
+    parity: str = serial.PARITY_NONE
+
+
 class SimulatedDevice:
     def __init__(self, port: str) -> None:
+        # Set before plugging in, it takes the place of the pty.
+        self.null_modem: NullModem | None = None
         self._link = Path(port)
         self._cable: _Cable | None = None
         self._silent = False
@@ -34,13 +47,18 @@ class SimulatedDevice:
     def plug(self) -> None:
         with self._changed:
             if self._cable is None:
-                self._cable = _Cable(self._link, self._serve)
+                self._cable = _Cable(self._link, self._serve, self.null_modem)
 
     def unplug(self) -> None:
         with self._changed:
             cable, self._cable = self._cable, None
         if cable:
             cable.pull()
+
+    def drain(self) -> None:
+        """Return once the driver has read all that was sent, unless none is listening."""
+        if cable := self._cable:
+            cable.drain()
 
     def hang(self, hung: bool = True) -> None:
         """Stay plugged in but send nothing, like a device that has crashed or lost power."""
@@ -76,19 +94,19 @@ class SimulatedDevice:
 
 
 class _Cable:
-    def __init__(self, link: Path, serve: Callable[[bytes], None]) -> None:
+    def __init__(self, link: Path, serve: Callable[[bytes], None], null_modem: NullModem | None) -> None:
         _clear_stale(link)
         self._link = link
-        # The driver's end stays open here too, or the far end would hang up whenever the driver does.
-        self._far_end, self._near_end = os.openpty()
-        tty.setraw(self._near_end)
-        os.set_blocking(self._far_end, False)
-        self._target = Path(os.ttyname(self._near_end))
+        self._ends = ExitStack()
+        if null_modem:
+            self._open_port(null_modem)
+        else:
+            self._open_pty()
         try:
             link.parent.mkdir(parents=True, exist_ok=True)
             link.symlink_to(self._target)
         except OSError as error:
-            self._close()
+            self._ends.close()
             raise OSError(
                 f"Cannot put a simulated device at {link}: {error.strerror}. "
                 "Set the port to a path in a folder that you can write to."
@@ -97,6 +115,24 @@ class _Cable:
         self._stop = StopSignal()
         self._thread = threading.Thread(target=self._listen, args=(serve,), name=link.name, daemon=True)
         self._thread.start()
+
+    def _open_pty(self) -> None:
+        # The driver's end stays open here too, or the far end would hang up whenever the driver does.
+        self._far_end, near_end = os.openpty()
+        self._ends.callback(os.close, near_end)
+        self._ends.callback(os.close, self._far_end)
+        tty.setraw(near_end)
+        os.set_blocking(self._far_end, False)
+        self._target = Path(os.ttyname(near_end))
+        self._unread = lambda: bool(select.select([near_end], [], [], 0)[0])
+
+    def _open_port(self, cable: NullModem) -> None:
+        parity = serial.PARITY_NONE if is_pty(cable.far_end) else cable.parity
+        port = serial.Serial(cable.far_end, cable.baud, parity=parity, exclusive=True)
+        self._ends.enter_context(port)
+        self._far_end = port.fileno()
+        self._target = Path(cable.near_end)
+        self._unread = lambda: port.out_waiting > 0
 
     def send(self, data: bytes) -> None:
         rest = memoryview(data)
@@ -109,30 +145,26 @@ class _Cable:
                     return
                 self._overrun = not select.select([], [self._far_end], [], _PATIENCE_S)[1]
 
+    def drain(self) -> None:
+        give_up = time.monotonic() + _PATIENCE_S
+        while self._unread() and time.monotonic() < give_up and in_use(self._target):
+            time.sleep(0.002)
+
     def pull(self) -> None:
         self._stop.give()
         self._thread.join()
         # Closing a pty discards what is unread, whereas bytes that have crossed a wire have arrived.
-        give_up = time.monotonic() + _PATIENCE_S
-        while self._unread() and time.monotonic() < give_up and in_use(self._target):
-            time.sleep(0.005)
+        self.drain()
         with suppress(OSError):
             if self._link.readlink() == self._target:
                 self._link.unlink()
-        self._close()
-
-    def _unread(self) -> bool:
-        return bool(select.select([self._near_end], [], [], 0)[0])
+        self._ends.close()
 
     def _listen(self, serve: Callable[[bytes], None]) -> None:
         with suppress(Stopped):
             while True:
                 with suppress(BlockingIOError):
                     serve(os.read(self._far_end, 4096) if self._stop.wait(_BEAT_S, self._far_end) else b"")
-
-    def _close(self) -> None:
-        os.close(self._far_end)
-        os.close(self._near_end)
 
 
 def _clear_stale(link: Path) -> None:

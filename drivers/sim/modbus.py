@@ -20,11 +20,11 @@ class SimulatedModbus(SimulatedSensors):
         self._requests = 0
         self.dead_units: set[int] = set()
 
-    def place(self, channel: int, cents: int | None) -> None:
+    def check(self, channel: int, cents: int | None) -> None:
         for module in self._modules:
             if channel in module.channels:
                 _value(module, cents)
-        super().place(channel, cents)
+        super().check(channel, cents)
 
     def _show(self) -> None:
         # The sweep under way may have passed this module, so wait for the end of the next one.

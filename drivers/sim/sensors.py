@@ -20,8 +20,12 @@ class SimulatedSensors(SimulatedDevice, ABC):
         self._check_channel = settings.check_channel
         self._occupied: dict[int, int | None] = {}
 
-    def place(self, channel: int, cents: int | None) -> None:
+    def check(self, channel: int, cents: int | None) -> None:
+        """Raise ValueError if these sensors could not report such a chip."""
         self._check_channel(channel)
+
+    def place(self, channel: int, cents: int | None) -> None:
+        self.check(channel, cents)
         with self._changed:
             self._occupied[channel] = cents
             self._show()
