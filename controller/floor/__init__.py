@@ -1,0 +1,1 @@
+"""The floor monitor. It knows the tables only through MQTT."""

@@ -1,0 +1,168 @@
+"""The one writer: it takes what has arrived, commits it, and only then acknowledges and shows it."""
+
+import queue
+import sqlite3
+import time
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from contextlib import suppress
+from functools import partial
+from typing import NamedTuple
+
+import structlog
+
+from controller.floor import alerts, streams
+from controller.floor.archive import Archive, tally
+from controller.floor.board import Board, Condition, News
+from controller.floor.chaser import Chaser
+from controller.floor.clocks import wall_ms
+from controller.floor.database import transaction
+from controller.floor.listener import Delivery, Listener
+from controller.mqtt.settings import MqttSettings
+
+_MOST_IN_A_BATCH = 500
+_IDLE_S = 0.1
+# A commit costs about the same for one event as for fifty, so the first waits a moment for company.
+_GATHER_S = 0.01
+_RETRY_S = 1.0
+_SILENCE_CHECK_S = 1.0
+_log = structlog.get_logger()
+
+
+class _Acknowledgement(NamedTuple):
+    ids: list[int]
+    by: str | None
+    saved: Future[bool]
+
+
+class Collector:
+    def __init__(self, db: sqlite3.Connection, settings: MqttSettings, board: Board) -> None:
+        self._db = db
+        self._board = board
+        self._listener = Listener(settings, db.execute("SELECT id FROM monitor").fetchone()[0], board)
+        self._chaser = Chaser()
+        self._acknowledgements: deque[_Acknowledgement] = deque()
+        self._disk_fault: str | None = None
+        self._silence_check_at = 0.0
+        # For each table, the journal of its last health, and that stream's top at the time.
+        self._tops: dict[str, tuple[str, int]] = {}
+        self._recall()
+
+    def acknowledge(self, ids: list[int], by: str | None) -> Future[bool]:
+        """For any thread. The future says whether it is on disk."""
+        saved: Future[bool] = Future()
+        saved.set_running_or_notify_cancel()
+        self._acknowledgements.append(_Acknowledgement(ids, by, saved))
+        return saved
+
+    def run(self, until: Callable[[], bool]) -> None:
+        self._listener.start()
+        try:
+            while not until():
+                deliveries, news = self._gather(), self._board.take_news()
+                while not self._try_to_save(deliveries, news):
+                    time.sleep(_RETRY_S)
+                    if until():
+                        return
+                for delivery in deliveries:
+                    delivery.message.ack()
+        finally:
+            self._listener.stop()
+
+    def _recall(self) -> None:
+        now = time.monotonic()
+        known = self._db.execute("SELECT id, title, online FROM tables").fetchall()
+        for table_id, title, online in known:
+            self._board.recall(table_id, title, None if online is None else bool(online), now)
+        self._show_records({table_id for table_id, _, _ in known}, alerts_changed=True)
+
+    def _gather(self) -> list[Delivery]:
+        waiting, deliveries = self._listener.deliveries, []
+        with suppress(queue.Empty):
+            deliveries.append(waiting.get(timeout=_IDLE_S))
+            if waiting.qsize() < _MOST_IN_A_BATCH:
+                time.sleep(_GATHER_S)
+            while len(deliveries) < _MOST_IN_A_BATCH:
+                deliveries.append(waiting.get_nowait())
+        return deliveries
+
+    def _try_to_save(self, deliveries: list[Delivery], news: list[News]) -> bool:
+        acknowledgements = [self._acknowledgements.popleft() for _ in range(len(self._acknowledgements))]
+        changes_before = self._db.total_changes
+        try:
+            self._save(deliveries, news, acknowledgements)
+            self._chase()
+        except sqlite3.Error as error:
+            saved = False
+            if not self._disk_fault:
+                _log.error("records cannot be written", cause=str(error))
+            self._disk_fault = (
+                f"The monitor cannot write its records ({error}). It is acknowledging nothing, so events "
+                "wait at the broker and the tables. Free some space, or mend the disk."
+            )
+        else:
+            saved = True
+            if self._disk_fault and self._db.total_changes > changes_before:
+                _log.info("records are being written again")
+                self._disk_fault = None
+        for acknowledgement in acknowledgements:
+            acknowledgement.saved.set_result(saved)
+        self._watch()
+        return saved
+
+    def _save(self, deliveries: list[Delivery], news: list[News], asked: list[_Acknowledgement]) -> None:
+        archive, tops = Archive(self._db, wall_ms()), {}
+        with transaction(self._db):
+            for _, arrival in deliveries:
+                if arrival:
+                    archive.add(arrival, self._board.clock_error_ms(arrival.table_id))
+            for table_id, title, online, health, alarms in news:
+                archive.note_table(table_id, title, online)
+                if health:
+                    journal, top = self._tops.get(table_id, ("", 0))
+                    top = archive.note_health(table_id, health, top if journal == health.journal else 0)
+                    tops[table_id] = (health.journal, top)
+                for alarm in alarms:
+                    archive.ring(table_id, alarm)
+            for acknowledgement in asked:
+                archive.acknowledge(acknowledgement.ids, acknowledgement.by)
+        news.clear()  # Events can safely be saved twice, should what follows fail; these cannot.
+        self._tops |= tops
+        for outcome, count in archive.outcomes.items():
+            self._board.count("events", outcome, count)
+        self._chaser.note_found(archive.found, time.monotonic())
+        self._show_records(archive.touched, archive.alerts_changed)
+
+    def _show_records(self, table_ids: set[str], alerts_changed: bool) -> None:
+        tallies = {table_id: tally(self._db, table_id) for table_id in table_ids}
+        self._board.show_records(tallies, alerts.newest_open(self._db) if alerts_changed else None)
+        now = time.monotonic()
+        for table_id, counted in tallies.items():
+            self._chaser.note_missing(table_id, counted.missing, now)
+
+    def _chase(self) -> None:
+        now = time.monotonic()
+        if not self._listener.connected:
+            return
+        archive = Archive(self._db, wall_ms())
+        with transaction(self._db):
+            for table_id in self._chaser.due(now):
+                if self._board.is_offline(table_id):
+                    self._chaser.put_off(table_id, now)
+                    continue
+                if not self._chaser.has_room():
+                    break
+                archive.tell_of_lost(table_id)
+                next_after = partial(streams.next_request, self._db, table_id)
+                if request := self._chaser.ask(table_id, next_after, now):
+                    self._listener.ask(table_id, request)
+                    self._board.count("requests", "resend")
+        self._show_records(archive.touched, archive.alerts_changed)
+
+    def _watch(self) -> None:
+        listener = self._listener
+        self._board.show_condition(Condition(listener.connected, listener.fault, self._disk_fault))
+        if (now := time.monotonic()) >= self._silence_check_at:
+            self._silence_check_at = now + _SILENCE_CHECK_S
+            self._board.check_silence(now, listening=listener.connected)

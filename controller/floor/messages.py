@@ -1,0 +1,188 @@
+"""What the monitor reads of a table's messages.
+
+Only the fields that it uses are decoded, and others are ignored, so that a newer table can add some. Every
+number has bounds, so that nothing which decodes can overflow the database.
+"""
+
+from typing import Annotated, NamedTuple, TypeVar
+
+import msgspec
+from msgspec import Meta, Raw, Struct
+
+from controller.envelope import TYPE_PREFIX
+from controller.money import MOST_CENTS
+from controller.mqtt import topics
+
+LONGEST_MESSAGE = 128 * 1024
+LONGEST_TABLE_ID = 128
+# The largest whole number that every JSON reader keeps exactly.
+MOST_SEQ = 2**53 - 1
+
+Name = Annotated[str, Meta(max_length=200)]
+JournalId = Annotated[str, Meta(min_length=1, max_length=128)]
+Number = Annotated[int, Meta(ge=0, le=MOST_SEQ)]
+Stake = Annotated[int, Meta(ge=0, le=MOST_CENTS)]
+Net = Annotated[int, Meta(ge=-(10**16), le=10**16)]
+
+_T = TypeVar("_T")
+
+
+class Rejected(Exception):
+    """A message that cannot be used. `reason` is the label under which it is counted."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+class Head(Struct, frozen=True):
+    """An envelope, with its data left as bytes."""
+
+    source: str
+    type: Name
+    time: Name
+    journal: JournalId
+    seq: Annotated[int, Meta(ge=1, le=MOST_SEQ)]
+    prev: Name
+    data: Raw
+    clocksynced: bool = False
+
+    @property
+    def name(self) -> str:
+        return self.type.removeprefix(TYPE_PREFIX)
+
+
+class Arrival(NamedTuple):
+    table_id: str
+    head: Head
+    body: bytes
+    replayed: bool
+
+
+class Wager(Struct, frozen=True):
+    seat: Number
+    spot: Name
+    stake_cents: Stake | None
+    outcome: Name
+    net_cents: Net | None
+    odds: Number | None = None
+    hand: Name | None = None
+    commission_cents: Net = 0
+    capped: bool = False
+
+
+class Irregularity(Struct, frozen=True):
+    kind: Name
+    seat: Number | None = None
+    ruling: Name | None = None
+    by: str | None = None
+
+
+class Finished(Struct, frozen=True):
+    round: Number
+    game: Name
+    status: Name
+    currency: Name
+    wagers: Annotated[list[Wager], Meta(max_length=200)]
+    cards: dict[str, list[str]] = {}
+    irregularities: list[Irregularity] = []
+    dealer: str | None = None
+
+
+class Correction(Struct, frozen=True):
+    round: Number
+    seat: Number
+    spot: Name
+    net_cents: Net
+    reason: str = ""
+    by: str = ""
+
+
+class Flag(Struct, frozen=True):
+    kind: Name
+    message: str = ""
+    round: Number | None = None
+
+
+class DeviceChange(Struct, frozen=True):
+    device: Name
+    online: bool
+
+
+class DeckCount(Struct, frozen=True):
+    expected: Number
+    actual: Number
+    correct: bool = True
+    round: Number | None = None
+
+
+class Status(Struct, frozen=True):
+    online: bool
+
+
+class Clock(Struct, frozen=True):
+    time: Name = ""
+    synced: bool = True
+
+
+class Health(Struct, frozen=True):
+    journal: JournalId
+    seq: Number
+    first_seq: Number = 1
+    version: Name = ""
+    devices: dict[Name, bool] = {}
+    clock: Clock = Clock()
+    faults: dict[Name, str] = {}
+    console_url: str | None = None
+
+
+class Chip(Struct, frozen=True):
+    seat: int
+
+
+class Display(Struct, frozen=True):
+    title: Name = ""
+    currency: Name = ""
+    step: Name = ""
+    seats: Number = 0
+    limits: dict[Name, tuple[Number, Number]] = {}
+    chips: list[Chip] = []
+    dealer: str | None = None
+    flags: list[Flag] = []
+
+
+class State(Struct, frozen=True):
+    phase: Name
+    held: bool
+    game: Name = ""
+    round: Number | None = None
+    devices: dict[Name, bool] = {}
+    # It is private to each release, so a table of another version still gets a tile without it.
+    display: Raw = Raw(b"{}")
+
+
+def decode(payload: bytes | Raw, kind: type[_T]) -> _T:
+    try:
+        return msgspec.json.decode(payload, type=kind)
+    except (ValueError, msgspec.DecodeError, RecursionError):
+        raise Rejected("malformed") from None
+
+
+def address(prefix: str, topic: str, payload: bytes) -> topics.Topic:
+    parts = topics.parse(prefix, topic)
+    if parts is None or len(parts.table_id) > LONGEST_TABLE_ID:
+        raise Rejected("unknown_topic")
+    if len(payload) > LONGEST_MESSAGE:
+        raise Rejected("oversized")
+    return parts
+
+
+def read_event(topic: topics.Topic, body: bytes) -> Arrival:
+    """The broker's ACL vouches for the topic alone, so an envelope may not claim to be anything else."""
+    head = decode(body, Head)
+    replayed = topic.leaf == topics.REPLAY
+    if head.source != f"/tables/{topic.table_id}":
+        raise Rejected("misaddressed")
+    if not head.type.startswith(TYPE_PREFIX) or not (replayed or head.name == topic.event):
+        raise Rejected("misaddressed")
+    return Arrival(topic.table_id, head, body, replayed)

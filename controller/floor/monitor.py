@@ -1,0 +1,38 @@
+"""Puts the monitor together, and runs it until it is told to stop."""
+
+import signal
+import threading
+from pathlib import Path
+
+import structlog
+
+from controller.floor.board import Board
+from controller.floor.collector import Collector
+from controller.floor.database import writing
+from controller.floor.routes import Site
+from controller.mqtt.settings import MqttSettings
+from controller.web.access import Access
+from controller.web.server import WebServer
+
+_NAME = "floor monitor"
+
+
+def watch_floor(mqtt: MqttSettings, access: Access, data_dir: Path) -> bool:
+    """False if it ended because its web server had died."""
+    signals: list[int] = []
+    for number in (signal.SIGTERM, signal.SIGINT):
+        signal.signal(number, lambda received, _: signals.append(received))
+    with writing(data_dir) as db:
+        board = Board()
+        collector = Collector(db, mqtt, board)
+        server = WebServer(_NAME, Site(board, data_dir, collector.acknowledge).routes(), access, "--port")
+        server.start()
+        web = next(thread for thread in threading.enumerate() if thread.name == _NAME)
+        host = f"[{access.host}]" if ":" in access.host else access.host
+        scheme = "https" if access.cert_file else "http"
+        structlog.get_logger().info("floor monitor started", url=f"{scheme}://{host}:{server.port}/")
+        try:
+            collector.run(until=lambda: bool(signals) or not web.is_alive())
+        finally:
+            server.stop()
+    return bool(signals)

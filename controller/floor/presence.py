@@ -1,0 +1,165 @@
+"""One table as it is now, from its `status`, `state` and `health`, and the tile that shows it."""
+
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+import msgspec
+from msgspec import Struct
+
+from controller.floor.alerts import Alarm
+from controller.floor.archive import Tally
+from controller.floor.clocks import parse_ms
+from controller.floor.messages import Display, Health, Rejected, State, Status, decode
+from controller.games.registry import GAMES
+
+# Three health messages missed. A will is lost if the broker dies too, and not every broker retains one.
+SILENCE_S = 35.0
+_TWIN_REMINDER_S = 600.0
+_MOST_SEATS = 12
+_MOST_FAULTS = 8
+_LONGEST_TEXT = 300
+
+
+class Tile(Struct, frozen=True, kw_only=True, omit_defaults=True):
+    id: str
+    # None until the table has been heard from.
+    online: bool | None
+    held: bool
+    rounds: int
+    missing: int
+    lost: int = 0
+    alerts: int = 0
+    title: str | None = None
+    phase: str | None = None
+    closed: bool = False
+    round: int | None = None
+    seats: int = 0
+    players: list[int] = []
+    limits: tuple[int, int] | None = None
+    currency: str = ""
+    dealer: str | None = None
+    flag: str | None = None
+    devices_offline: list[str] = []
+    faults: list[str] = []
+    clock_unsynced: bool = False
+    console_url: str | None = None
+
+
+@dataclass
+class Presence:
+    id: str
+    heard_at: float
+    title: str | None = None
+    # What the last run of the monitor knew, and then what this one does.
+    was_online: bool | None = None
+    online: bool | None = None
+    tally: Tally = field(default_factory=Tally)
+    state: State | None = None
+    state_bytes: bytes | None = None
+    display: Display = field(default_factory=Display)
+    health: Health | None = None
+    devices: dict[str, bool] = field(default_factory=dict)
+    clock_error_ms: int | None = None
+    # Alarms that are not yet on disk, by kind.
+    alarms: dict[str, Alarm] = field(default_factory=dict)
+    _earlier_journal: tuple[str, float] | None = None
+    _health_at: float | None = None
+    _twin_told_at: float | None = None
+
+    def take_status(self, status: Status, now: float) -> None:
+        if status.online:
+            self._hear(now)
+        else:
+            self._go_offline("The table went offline.")
+
+    def take_state(self, state: State, payload: bytes, now: float, *, retained: bool) -> None:
+        try:
+            self.display = decode(state.display, Display)
+        except Rejected:
+            self.display = Display()
+        self.state, self.state_bytes, self.devices = state, payload, state.devices
+        self.title = self.display.title or state.game or self.title
+        if not retained:
+            self._hear(now)
+
+    def take_health(self, health: Health, now: float, now_ms: int, *, retained: bool) -> None:
+        if not retained:
+            self._hear(now)
+            self._look_for_twin(health, now)
+        told = parse_ms(health.clock.time)
+        trusted = health.clock.synced or not self.online
+        self.clock_error_ms = None if told is None or trusted else told - now_ms
+        self.health = health
+        if self.state is None:
+            self.devices = health.devices
+
+    def check_silence(self, now: float) -> bool:
+        """Says whether the table has just been given up on."""
+        if self.online is False or now - self.heard_at < SILENCE_S:
+            return False
+        self._go_offline(f"The table has been silent for {SILENCE_S:.0f} seconds.")
+        return True
+
+    def tile(self) -> Tile:
+        state, display, health = self.state, self.display, self.health
+        game = GAMES.get(state.game) if state else None
+        seats = min(display.seats, _MOST_SEATS)
+        faults = list(health.faults.values())[:_MOST_FAULTS] if health else []
+        return Tile(
+            id=self.id,
+            online=self.online,
+            held=state is not None and state.held,
+            **self.tally._asdict(),
+            title=self.title,
+            phase=state.phase if state else None,
+            closed=state is not None and "closed" in (state.phase, display.step),
+            round=state.round if state else None,
+            seats=seats,
+            players=sorted({chip.seat for chip in display.chips if 1 <= chip.seat <= seats}),
+            limits=display.limits.get(game.antes[0]) if game else None,
+            currency=display.currency,
+            dealer=display.dealer and display.dealer[:_LONGEST_TEXT],
+            flag=display.flags[0].message[:_LONGEST_TEXT] if display.flags else None,
+            devices_offline=[name for name, online in self.devices.items() if not online][:_MOST_FAULTS],
+            faults=[fault[:_LONGEST_TEXT] for fault in faults],
+            clock_unsynced=health is not None and not health.clock.synced,
+            console_url=_web_address(health.console_url) if health else None,
+        )
+
+    def picture(self) -> msgspec.Raw | None:
+        """The `state` message, on one line."""
+        return msgspec.Raw(msgspec.json.format(self.state_bytes, indent=-1)) if self.state_bytes else None
+
+    def _hear(self, now: float) -> None:
+        self.online = self.was_online = True
+        self.heard_at = now
+
+    def _go_offline(self, message: str) -> None:
+        if self.was_online is not False:
+            self.alarms["offline"] = Alarm("offline", message)
+        self.online = self.was_online = False
+
+    def _look_for_twin(self, health: Health, now: float) -> None:
+        """A replaced journal falls silent. One that speaks again right after another is a twin."""
+        if self.health and self._health_at is not None and self.health.journal != health.journal:
+            earlier = self._earlier_journal
+            is_back = earlier is not None and earlier[0] == health.journal and now - earlier[1] < SILENCE_S
+            if is_back and (self._twin_told_at is None or now - self._twin_told_at > _TWIN_REMINDER_S):
+                self._twin_told_at = now
+                self.alarms["twin"] = Alarm(
+                    "two_controllers",
+                    f"Two controllers are using this table ID, with journals {health.journal[:8]} and "
+                    f"{self.health.journal[:8]}. Give one of them its own [table] id.",
+                )
+            self._earlier_journal = (self.health.journal, self._health_at)
+        self._health_at = now
+
+
+def _web_address(url: str | None) -> str | None:
+    if not url or len(url) > _LONGEST_TEXT or not url.isprintable():
+        return None
+    try:
+        parts = urlsplit(url)
+    except ValueError:
+        return None
+    return url if parts.scheme in ("http", "https") and parts.hostname else None

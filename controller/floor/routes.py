@@ -1,0 +1,186 @@
+"""The monitor's routes. Those under `/_ui/` are for its own page alone."""
+
+import asyncio
+import base64
+import sqlite3
+import time
+from collections.abc import AsyncIterator, Awaitable, Callable
+from concurrent.futures import Future
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+from starlette.requests import Request
+from starlette.responses import Response, StreamingResponse
+from starlette.routing import Route
+
+from controller.errors import Refusal, suggest
+from controller.floor import metrics, reports
+from controller.floor.alerts import MOST_LISTED
+from controller.floor.board import Board
+from controller.floor.clocks import parse_ms, wall_ms
+from controller.floor.database import reading
+from controller.floor.export import wagers_csv
+from controller.floor.messages import MOST_SEQ, Number, Rejected, decode
+from controller.web.answers import json_response, refusal
+from controller.web.assets import page_routes
+
+Acknowledge = Callable[[list[int], str | None], Future[bool]]
+_Endpoint = Callable[[Request], Awaitable[Response]]
+
+_LOOK_EVERY_S = 0.1
+# live.js takes a longer silence for a lost server.
+_BEAT_EVERY_S = 1.5
+_BEAT = b"event: beat\ndata:\n\n"
+_LONGEST_NAME = 60
+_EXPORT_KEYS = ("table", "from", "to")
+_STATUSES = {"malformed": 400, "no_such_table": 404, "disk_fault": 503}
+
+
+class _SummaryQuery(Struct):
+    table: str
+    hours: Annotated[int, Meta(ge=1, le=31 * 24)] = 24
+
+
+class _RoundsQuery(Struct):
+    table: str
+    at_ms: Number = MOST_SEQ
+    event: Number = 0
+    voids: bool = False
+
+
+class _Seen(Struct):
+    ids: Annotated[list[Number], Meta(max_length=MOST_LISTED)]
+
+
+class Site:
+    def __init__(self, board: Board, data_dir: Path, acknowledge: Acknowledge) -> None:
+        self._board = board
+        self._data_dir = data_dir
+        self._acknowledge = acknowledge
+
+    def routes(self) -> list[Route]:
+        readers = {
+            "/api/tables": self._tables,
+            "/api/wagers.csv": self._export,
+            "/metrics": self._metrics,
+            "/_ui/feed": self._feed,
+            "/_ui/summary": self._summary,
+            "/_ui/rounds": self._rounds,
+        }
+        return [
+            *(Route(path, _refusing(endpoint)) for path, endpoint in readers.items()),
+            Route("/_ui/acknowledge", _refusing(self._take_acknowledgement), methods=["POST"]),
+            *page_routes(Path(__file__).with_name("static")),
+        ]
+
+    async def _tables(self, _: Request) -> Response:
+        return json_response(
+            [
+                {
+                    "id": t.id,
+                    "online": bool(t.online),
+                    "held": t.held,
+                    "rounds": t.rounds,
+                    "missing": t.missing,
+                }
+                for t in self._board.tiles()
+            ]
+        )
+
+    async def _metrics(self, _: Request) -> Response:
+        text = await asyncio.to_thread(metrics.metrics_text, self._board)
+        return Response(text, media_type=metrics.MEDIA_TYPE)
+
+    async def _export(self, request: Request) -> Response:
+        query = request.query_params
+        for key in query:
+            if key not in _EXPORT_KEYS:
+                raise Refusal("malformed", f'"{key[:40]}" is not a parameter. {suggest(key, _EXPORT_KEYS)}')
+        table_id = self._known(query["table"]) if query.get("table") else None
+        from_ms, until_ms = _time(query.get("from"), 0), _time(query.get("to"), MOST_SEQ)
+        if until_ms <= from_ms:
+            raise Refusal("malformed", '"to" is not later than "from". The export stops just before "to".')
+        return StreamingResponse(
+            wagers_csv(self._data_dir, table_id, from_ms, until_ms),
+            media_type="text/csv",
+            headers={"Content-Disposition": 'attachment; filename="wagers.csv"'},
+        )
+
+    async def _feed(self, request: Request) -> Response:
+        changes = self._changes(request.query_params.get("table"))
+        return StreamingResponse(changes, media_type="text/event-stream")
+
+    async def _changes(self, watched: str | None) -> AsyncIterator[bytes]:
+        """The whole floor, then what changes. A slow browser gets fewer, larger messages and no queue."""
+        version, spoke_at = 0, 0.0
+        while True:
+            version, changes = self._board.changes(version, watched)
+            if changes or time.monotonic() - spoke_at > _BEAT_EVERY_S:
+                yield b"data: %b\n\n" % msgspec.json.encode(changes) if changes else _BEAT
+                spoke_at = time.monotonic()
+            await asyncio.sleep(_LOOK_EVERY_S)
+
+    async def _summary(self, request: Request) -> Response:
+        query = msgspec.convert(dict(request.query_params), _SummaryQuery, strict=False)
+        return await self._read(lambda db: reports.summary(db, query.table, query.hours, wall_ms()))
+
+    async def _rounds(self, request: Request) -> Response:
+        query = msgspec.convert(dict(request.query_params), _RoundsQuery, strict=False)
+        before = reports.Place(query.at_ms, query.event)
+        return await self._read(lambda db: reports.page_of_rounds(db, query.table, before, query.voids))
+
+    async def _take_acknowledgement(self, request: Request) -> Response:
+        seen = decode(await request.body(), _Seen)
+        if not await asyncio.wrap_future(self._acknowledge(seen.ids, _login_name(request))):
+            raise Refusal("disk_fault", "The monitor cannot write its records, so the alert stays open.")
+        return json_response({})
+
+    async def _read(self, report: Callable[[sqlite3.Connection], object]) -> Response:
+        def read() -> Response:
+            with reading(self._data_dir) as db:
+                return json_response(report(db))
+
+        return await asyncio.to_thread(read)
+
+    def _known(self, table_id: str) -> str:
+        if not self._board.knows(table_id):
+            raise Refusal(
+                "no_such_table", f'There is no table "{table_id[:40]}". See /api/tables for the IDs.'
+            )
+        return table_id
+
+
+def _refusing(endpoint: _Endpoint) -> _Endpoint:
+    async def answer(request: Request) -> Response:
+        try:
+            return await endpoint(request)
+        except Refusal as refused:
+            return refusal(_STATUSES[refused.reason], refused.reason, refused.message)
+        except (Rejected, msgspec.ValidationError):
+            return refusal(400, "malformed", "The request is not one that the page makes. Reload the page.")
+        except sqlite3.Error as error:
+            return refusal(503, "disk_fault", f"The records cannot be read ({error}). Check the disk.")
+
+    return answer
+
+
+def _time(text: str | None, default: int) -> int:
+    if not text:
+        return default
+    # An offset's plus sign that was typed into an address arrives as a space.
+    typed = text.strip().upper()
+    for reading_of_it in (typed, "+".join(typed.rsplit(" ", 1))):
+        if (ms := parse_ms(reading_of_it)) is not None:
+            return ms
+    raise Refusal("malformed", f'"{text[:40]}" is not a time. Write it like 2026-12-25 or 2026-12-25T06:00Z.')
+
+
+def _login_name(request: Request) -> str | None:
+    scheme, _, value = request.headers.get("authorization", "").partition(" ")
+    try:
+        login = base64.b64decode(value).decode() if scheme.lower() == "basic" else ""
+    except ValueError:
+        return None
+    return login.partition(":")[0][:_LONGEST_NAME] or None

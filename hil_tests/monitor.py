@@ -1,0 +1,109 @@
+"""The floor monitor as a process."""
+
+import json
+import signal
+import subprocess
+import time
+import urllib.error
+import urllib.request
+from pathlib import Path
+
+from controller.floor.database import reading
+from hil_tests.broker import PATIENCE_S, free_port
+from hil_tests.rig import TABLECTL
+
+
+class Monitor:
+    """Started by `with`. After `stop()` or `kill()`, `start()` brings it back on the same port and folder.
+
+    `tls` is the SSLContext and `headers` the login with which to call a secured one.
+    """
+
+    def __init__(self, folder, broker_url, *flags, tls=None, headers=None):
+        self.folder = Path(folder)
+        self.folder.mkdir(parents=True, exist_ok=True)
+        self.data_dir = self.folder / "data"
+        self.port = free_port()
+        self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
+        self.process = None
+        self._arguments = ["--mqtt", broker_url, "--port", self.port, "--data-dir", self.data_dir, *flags]
+        self._headers = headers or {}
+        self._opener = urllib.request.build_opener(
+            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
+        )
+
+    def __enter__(self):
+        try:
+            self.start()
+        except BaseException:
+            self.kill()
+            raise
+        return self
+
+    def __exit__(self, failure, *_):
+        self.kill()
+        if failure:
+            print(f"The monitor's log:\n{self.log[-6000:]}")
+
+    @property
+    def log(self):
+        return (self.folder / "monitor.log").read_text(errors="replace")
+
+    def start(self):
+        """Returns once it serves its page and has reached the broker."""
+        command = [*TABLECTL, "floor", *map(str, self._arguments)]
+        with (self.folder / "monitor.log").open("wb") as log:
+            self.process = subprocess.Popen(command, stdout=log, stderr=log)
+        self.wait_for(lambda: "floor monitor started" in self.log, "the monitor to start")
+        self.wait_for(lambda: self.metric("floor_broker_connected"), "the monitor to connect")
+
+    def stop(self, how=signal.SIGTERM):
+        process, self.process = self.process, None
+        if process:
+            process.send_signal(how)
+            return process.wait(PATIENCE_S)
+        return None
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+    def request(self, path, body=None, headers=None):
+        """Gives the status and the bytes of the answer. `headers` replace the login."""
+        data = json.dumps(body).encode() if isinstance(body, dict) else body
+        request = urllib.request.Request(self.url + path, data, self._headers if headers is None else headers)
+        try:
+            with self._opener.open(request, timeout=PATIENCE_S) as answer:
+                return answer.status, answer.read()
+        except urllib.error.HTTPError as refusal:
+            return refusal.code, refusal.read()
+
+    def get(self, path):
+        status, body = self.request(path)
+        assert status == 200, body
+        return json.loads(body)
+
+    def metric(self, sample):
+        """The value of a sample, named with its labels, or 0."""
+        lines = (line.rpartition(" ") for line in self.request("/metrics")[1].decode().splitlines())
+        return next((float(value) for name, _, value in lines if name == sample), 0)
+
+    def query(self, sql, *values):
+        with reading(self.data_dir) as db:
+            return db.execute(sql, values).fetchall()
+
+    def open_alerts(self):
+        return [kind for (kind,) in self.query("SELECT kind FROM alerts WHERE acknowledged_ms IS NULL")]
+
+    def table(self, table_id="pit1-07"):
+        return next((table for table in self.get("/api/tables") if table["id"] == table_id), {})
+
+    def wait_for_table(self, table_id="pit1-07", **fields):
+        self.wait_for(lambda: fields.items() <= self.table(table_id).items(), f"{table_id} to have {fields}")
+
+    def wait_for(self, predicate, what, timeout=PATIENCE_S):
+        give_up = time.monotonic() + timeout
+        while not (result := predicate()):
+            assert self.process.poll() is None, f"The monitor stopped:\n{self.log[-3000:]}"
+            assert time.monotonic() < give_up, f"Waited {timeout} s for {what}: {self.get('/api/tables')[:5]}"
+            time.sleep(0.05)
+        return result
