@@ -1,14 +1,20 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint bench slow
+.PHONY: demo test test-arm64 lint bench slow
 
 demo: .venv/.demo
 	@$(BIN)/tablectl demo
 
 test: .venv/.dev
-	@deploy/apt-needs mosquitto:mosquitto chromium:chromium openssl:openssl git:git
+	@deploy/apt-needs mosquitto:mosquitto chromium:chromium openssl:openssl git:git \
+		systemd:systemd-analyze udev:udevadm umockdev:umockdev-run
 	$(BIN)/pytest -n 3 --dist worksteal
+
+test-arm64: | $(BIN)/pip
+	@deploy/apt-needs qemu-user-static:qemu-aarch64-static mmdebstrap:mmdebstrap \
+		g++-aarch64-linux-gnu:aarch64-linux-gnu-g++
+	deploy/test-arm64
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -22,7 +28,7 @@ bench: .venv/.dev
 
 # Plays the base games against their known house edges.
 slow: .venv/.dev
-	$(BIN)/pytest -m slow controller
+	$(BIN)/pytest -m slow -s controller
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import ensurepip' 2>/dev/null || deploy/apt-needs python3-venv

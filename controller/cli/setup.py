@@ -1,0 +1,59 @@
+from collections.abc import Collection
+
+import click
+
+from controller.setup.ports import UsbPort, await_new, plugged_in
+from controller.setup.rules import RULES, apply_rules, check_writable, has_own_serial, write_rules
+
+
+@click.command("setup")
+def command() -> None:
+    """Find the shoe and the sensors on USB, and give them lasting names.
+
+    It asks you to unplug each and plug it in again, then writes the udev rules for /dev/table/shoe and
+    /dev/table/sensors. Run it with sudo, between rounds. A device that you skip keeps its rule.
+    """
+    check_writable()
+    found: dict[str, UsbPort] = {}
+    for role in ("shoe", "sensors"):
+        while role not in found and click.confirm(f"Find the {role}?", default=True):
+            if port := _find(role, found.values()):
+                found[role] = port
+    if not found:
+        click.echo("Nothing was changed.")
+        return
+
+    others = {*plugged_in(), *found.values()}
+    write_rules(found, others)
+    for role, port in found.items():
+        if has_own_serial(port, others):
+            known = f"its serial number, {port.serial}, so it works in any socket"
+        else:
+            known = "its socket, having no serial number of its own. Always plug it in there"
+        click.echo(f"/dev/table/{role} is known by {known}.")
+    click.echo(f"Wrote {RULES}.")
+    if not apply_rules():
+        click.echo("udev did not answer. Restart the machine for the names to appear.")
+
+
+def _find(role: str, taken: Collection[UsbPort]) -> UsbPort | None:
+    _ask_for(f"Unplug the {role}")
+    before = plugged_in()
+    _ask_for(f"Plug in the {role}")
+    ports = await_new(before)
+    if not ports:
+        click.echo("No new serial port appeared. Check the cable, and that the device is in serial mode.")
+        return None
+    port = ports[0]
+    if len(ports) > 1:
+        names = [each.name for each in ports]
+        port = ports[names.index(click.prompt("Several ports appeared. Which one", type=click.Choice(names)))]
+    if any(port.socket == other.socket for other in taken):
+        click.echo("That is the shoe's port. Each device needs its own.")
+        return None
+    click.echo(f"Found {port.model or 'a device'} at /dev/{port.name}.")
+    return port
+
+
+def _ask_for(action: str) -> None:
+    click.prompt(f"{action}, then press Enter", default="", show_default=False, prompt_suffix=". ")

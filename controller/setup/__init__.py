@@ -1,0 +1,1 @@
+"""Setting a table up: naming its devices, and handing its journal from one version to the next."""

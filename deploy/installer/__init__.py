@@ -1,0 +1,1 @@
+"""The installer. It runs before anything is installed, so it uses the standard library alone."""
