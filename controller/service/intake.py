@@ -21,6 +21,7 @@ from controller.table import inputs as i
 from controller.table.corrections import correct
 from controller.table.events import AlertRaised, DeviceChanged, Event, InputRefused
 from controller.table.inputs import Device
+from controller.table.table import Table
 from drivers.readings import Offline, Online, Snapshot
 
 _WAIT_FOR_CHIPS_S = 1.0
@@ -50,6 +51,7 @@ class Intake:
         self.answers: list[tuple[Request, InputRefused | None]] = []
         # Random, so that a page left open across a restart cannot hit the same turn.
         self.turn = secrets.randbelow(2**30)
+        self._standing: object = None
 
     @property
     def deadlines(self) -> tuple[float | None, ...]:
@@ -132,6 +134,14 @@ class Intake:
                 recorder.apply(Dice(secrets.randbelow(lot) + 1), by="controller")
             if recorder.table.round is None:
                 between_rounds()
+        self._keep_turn(recorder.table)
+
+    def _keep_turn(self, table: Table) -> None:
+        """A new phase, flag or ruling is a new turn, whatever brought it about."""
+        round = table.round
+        flags = (round.number, len(round.flags.raised), len(round.flags.open)) if round else None
+        before, self._standing = self._standing, (table.phases.phase, flags)
+        self.turn += before != self._standing
 
     def _settle_chips(self, recorder: Recorder, now: float) -> None:
         for bet in self._sensors.steady_bets(recorder.table, now):
@@ -171,13 +181,12 @@ class Intake:
                     recorder, InputRefused("disk_low", self._vitals.disk_warning or ""), now
                 )
             table.reshuffle = True  # The card is then a stray.
-        phase = table.phases.phase
         if unsettled:
             recorder.apply(i.Unsettled(unsettled), Device.SENSORS, now_ms)
         refusal = recorder.apply(input, by, now_ms)
         if unsettled:
             recorder.apply(i.Unsettled(()), Device.SENSORS, now_ms)
-        self.turn += isinstance(input, i.Advance) or phase != table.phases.phase
+        self.turn += isinstance(input, i.Advance)
         return refusal
 
     def _announce(self, recorder: Recorder, event: Event, now: float) -> InputRefused | None:
@@ -187,6 +196,7 @@ class Intake:
 
     def _is_stale(self, request: Request, recorder: Recorder) -> bool:
         table = recorder.table
+        self._keep_turn(table)
         showing = {
             "round": table.round and table.round.number,
             "phase": table.phases.phase,

@@ -20,7 +20,7 @@ from controller.service.host import Systemd
 from controller.service.inbox import Heard, Inbox, Message, Signal
 from controller.service.intake import Intake
 from controller.service.keeper import Keeper
-from controller.service.outlets import Outlets
+from controller.service.outlets import Outlets, log_events
 from controller.service.reloading import load_again, settings_changed
 from controller.service.vitals import Vitals
 from controller.table.display import view_of
@@ -104,7 +104,7 @@ class Service:
         if fault_message := self._keeper.fault:
             self._intake.abandon(InputRefused("journal_fault", fault_message))
         self._publish(now, checkup=checkup)
-        self._outlets.log(events, self._view.round)
+        log_events(events, self._view.round)
         while self._intake.answers:
             request, refusal = self._intake.answers.pop()
             if request.refusal.set_running_or_notify_cancel():

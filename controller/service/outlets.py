@@ -84,14 +84,15 @@ class Outlets:
         if self.publisher:
             self.publisher.show_health(msgspec.json.encode(health))
 
-    def log(self, events: Sequence[Event], round: int | None) -> None:
-        logs.bind(round=round)
-        for event in events:
-            fields = {name: getattr(event, name) for name in _LOGGED_FIELDS if hasattr(event, name)}
-            write = _log.warning if isinstance(event, IrregularityFlagged | AlertRaised) else _log.info
-            write(event.name, **fields)
-
     def stop(self) -> None:
         if self._console:
             self._console.stop()
         self.unlink()
+
+
+def log_events(events: Sequence[Event], round: int | None) -> None:
+    logs.bind(round=round)
+    for event in events:
+        fields = {name: getattr(event, name) for name in _LOGGED_FIELDS if hasattr(event, name)}
+        write = _log.warning if isinstance(event, IrregularityFlagged | AlertRaised) else _log.info
+        write(event.name, **fields)

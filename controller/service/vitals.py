@@ -5,6 +5,7 @@ from collections.abc import Mapping
 
 from controller import VERSION
 from controller.config import Config
+from controller.console.settings import ConsoleSettings
 from controller.envelope import timestamp
 from controller.health import Clock, Disk, Health
 from controller.journal.store import Journal
@@ -57,5 +58,11 @@ class Vitals:
             disk=Disk(self.free_bytes, low=self.disk_warning is not None),
             clock=Clock(timestamp(time.time_ns() // 1_000_000), self.clock_synced),
             faults=dict(faults),
-            console_url=f"http://127.0.0.1:{config.console.port}/" if config.console else None,
+            console_url=_console_url(config.console) if config.console else None,
         )
+
+
+def _console_url(console: ConsoleSettings) -> str:
+    host = console.names[0] if console.names else console.host
+    host = f"[{host}]" if ":" in host else host
+    return f"{'https' if console.cert_file else 'http'}://{host}:{console.port}/"

@@ -79,7 +79,7 @@ class Station(Struct, frozen=True, kw_only=True):
     """What the service adds for our own pages. It is as private as the display."""
 
     table: str
-    # Changes with each advance and each phase, so that a page can aim a tap at what it showed.
+    # Changes with each advance, phase, flag and ruling, so that a page can aim a tap at what it showed.
     turn: int
     broker: bool
     # Why the table is taking no input, if it is not.
