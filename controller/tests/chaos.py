@@ -1,0 +1,108 @@
+"""A careless table: mostly the right next move, and now and then anything at all."""
+
+from controller.games.registry import GAMES
+from controller.poker.cards import DECK_WITH_JOKER
+from controller.table.display import view_of
+from controller.table.irregularities import CALLED_BY_DEALER
+from controller.table.script import parse_line
+from controller.tests.scripts import rules_for
+
+_CARELESSNESS = 0.3
+
+
+def random_rules(random, game):
+    more = [f"seats = {random.randint(1, GAMES[game].most_seats)}"]
+    more += random.choice([[], ["verify_odds = 3", "count_every = 2"]])
+    more += random.choice([[], ["[limits]", "ante = [5, 50]"]])
+    more += random.choice(
+        [[], ["[max_payout]", "amount = 30", f'scope = "{random.choice(["seat", "table"])}"']]
+    )
+    more += random.choice([[], ["[game]", "burn = {deal = 1}"]])
+    more += random.choice([[], ["[rulings]", 'extra_card = ["resume", "void-seat", "void"]']])
+    return rules_for(game, "\n".join(more), random.choice(["singly", "packets"]))
+
+
+def moves(random, table, count):
+    """Commands for `table`, each chosen after the caller has applied the one before."""
+    deck = []
+    while count > 0:
+        if table.round is None or not deck:
+            deck = random.sample(table.game.deck, len(table.game.deck))
+        view = view_of(table)
+        # However long a deal is, it counts as two moves.
+        weight = 2 / table.round.cards.progress[1] if view.next and not view.held else 1
+        count -= weight
+        careless = random.random() < _CARELESSNESS * weight
+        for line in [_anything(random, table, deck)] if careless else _sensible(random, table, view, deck):
+            yield from parse_line(line, by="ana")
+
+
+def _sensible(random, table, view, deck):
+    game = table.game
+    display = view.display
+    if view.held:
+        ruling = random.choice(display.rulings[:1] * 4 + display.rulings)
+        argument = {"identify": deck[0], "void-seat": random.choice(display.dealt_in)}.get(ruling, "")
+        if ruling == "identify":
+            deck.pop(0)
+        return [f"rule {ruling} {argument}"]
+    if offline := [device for device, online in view.devices.items() if not online]:
+        return [f"online {offline[0]}"]
+    if table.felt.unsettled:
+        return ["settled"]
+    if view.next:
+        return [f"cards {deck.pop()}"]
+    if display.step == "closed":
+        return ["open"]
+    if display.step == "bet":
+        lines = [f"bet {chip.seat} {chip.spot} 0" for chip in display.chips]
+        for seat in random.sample(range(1, display.seats + 1), random.randint(1, min(3, display.seats))):
+            amount = random.choice(["5", "10", "12.34", "?"])
+            spots = [spot.name for spot in display.spots if not spot.decision]
+            lines += [
+                f"bet {seat} {spot} {amount}" for spot in spots if spot in game.antes or random.random() < 0.8
+            ]
+        return [*lines, random.choice(["advance", "advance", f"cards {deck.pop()}"])]
+    if display.step == "decide":
+        least, _ = game.decisions[display.deciding].times_ante or (1, 1)
+        antes = {chip.seat: chip.cents for chip in display.chips if chip.spot in game.antes}
+        lines = [
+            f"bet {seat} {display.deciding} {f'{cents * least / 100:.2f}' if cents else '?'}"
+            for seat, cents in antes.items()
+            if random.random() < 0.8
+        ]
+        return [*lines, "advance"]
+    if display.takes == "dice":
+        return [f"dice {random.randint(1, 18)}"]
+    if display.takes == "set":
+        hands = {place.removeprefix("seat"): cards for place, cards in view.cards.items()}
+        lows = {who: random.choice(["house-way", " ".join(cards[:2])]) for who, cards in hands.items()}
+        return [*(f"set {who} {low}" for who, low in lows.items()), "advance"]
+    return ["advance"]
+
+
+def _anything(random, table, deck):
+    seat, spot = random.randint(0, table.rules.seats + 1), random.choice([*table.game.spot, "nowhere"])
+    amount = random.choice(["0", "0", "5", "10", "20", "1000", "0.01"])
+    card, other = random.sample(DECK_WITH_JOKER, 2)
+    return random.choice(
+        [
+            *["advance"] * 4,
+            *[f"bet {seat} {spot} {random.choice([amount, '?'])}"] * 4,
+            f"keyed {seat} {spot} {random.choice([amount, '?'])}",
+            *[f"stake {seat} {spot} {amount}"] * 2,
+            f"cards {card}",
+            f"cards {deck[-1]} from {random.choice(['red', 'blue'])}",
+            f"wait {random.choice([1, 11, 31])}",
+            f"{random.choice(['offline', 'online'])} {random.choice(['shoe', 'sensors'])}",
+            random.choice(["misread", "rescan", "noise", "restart", "write-failed", "replay-differs"]),
+            random.choice(["reopen", "count", "count", "close", "open", f"unsettled {seat}"]),
+            f"dice {random.randint(0, 20)}",
+            f"set {random.choice([seat, 'dealer'])} {random.choice([f'{card} {other}', 'house-way'])}",
+            f"call {random.choice(list(CALLED_BY_DEALER))} {random.choice([seat, ''])}",
+            f"rule {random.choice(['resume', 'void', f'void-seat {seat}', f'identify {card}'])}",
+            f"dealer {random.choice(['Ana', 'Bo'])}",
+            f"limits {spot} {amount} 100",
+            f"seat {seat} {random.choice(['on', 'on', 'off'])}",
+        ]
+    )

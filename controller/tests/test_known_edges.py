@@ -1,0 +1,85 @@
+"""The base games, through the product's own settlement, against their published figures."""
+
+from collections import Counter
+from itertools import combinations, permutations
+from random import Random
+
+import pytest
+
+from controller.games.registry import GAMES
+from controller.games.steps import Settle, Setup, Showdown
+from controller.poker.cards import DECK, DECK_WITH_JOKER, SUITS
+from controller.poker.ranking import Hand, rank, rank_three
+from controller.table.ledger import Ledger
+from controller.table.shift import Chip
+from controller.tests.scripts import play, rules_for
+
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(1800)]
+
+
+def net_of(name, stakes):
+    """A function from a seat's and the dealer's cards to the seat's net on `stakes`."""
+    game = GAMES[name]
+    setup = Setup([1], True, game.options(), rules_for(name).paytables, {})
+    step = next(step for step in game.steps if isinstance(step, Settle))
+
+    def net(seat, dealer):
+        ledger = Ledger(game, cap=None)
+        for spot, cents in stakes.items():
+            ledger.lock(Chip(1, spot, cents))
+        showdown = Showdown(setup, {"seat1": seat, "dealer": dealer})
+        ledger.settle(step, {1: list(step.settle(showdown, 1, stakes))})
+        return sum(wager.net_cents for wager in ledger.paying)
+
+    return net
+
+
+def test_three_card_poker_over_every_deal():
+    """Hands that differ only by a swap of suits fare alike, and so do dealer's hands that rank the same."""
+    hands = list(combinations(DECK, 3))
+    swaps = [str.maketrans(SUITS, "".join(order)) for order in permutations(SUITS)]
+    seats = Counter(
+        min(tuple(sorted(card.translate(swap) for card in hand)) for swap in swaps) for hand in hands
+    )
+    example = {rank_three(hand): hand for hand in hands}
+    dealers = [(frozenset(hand), example[rank_three(hand)]) for hand in hands]
+    net, worst_played = net_of("three-card-poker", {"ante": 1, "play": 1}), rank_three(["Qs", "6d", "4c"])
+    total = deals = 0
+    for seat, ways in seats.items():
+        against = Counter(alike for cards, alike in dealers if cards.isdisjoint(seat))
+        deals += ways * against.total()
+        if rank_three(seat) < worst_played:
+            total -= ways * against.total()
+        else:
+            total += ways * sum(count * net(seat, dealer) for dealer, count in against.items())
+    print(f"Three Card Poker: {total:,} over {deals:,} deals, {-total / deals:.3%}")
+    assert (total, deals) == (-13_733_780, 407_170_400)
+
+
+def test_caribbean_stud_raising_on_ace_king_jack_eight_three():
+    random, hands, total = Random(1), 6_000_000, 0
+    net, worst_raised = (
+        net_of("caribbean-stud", {"ante": 1, "raise": 2}),
+        rank(["As", "Kd", "Jc", "8h", "3s"]),
+    )
+    assert worst_raised.hand is Hand.HIGH_CARD
+    for _ in range(hands):
+        cards = random.sample(DECK, 10)
+        total += net(cards[:5], cards[5:]) if rank(cards[:5]) >= worst_raised else -1
+    print(f"Caribbean Stud: {-total / hands:.3%} over {hands:,} hands")
+    # One standard error is 0.09%.
+    assert -total / hands == pytest.approx(0.0532, abs=0.003)
+
+
+def test_pai_gow_by_the_house_way():
+    random, outcomes = Random(1), Counter()
+    played = play("; ".join(f"bet {seat} ante 1" for seat in range(1, 7)), "pai-gow")
+    settings = "; ".join(f"set {seat} house-way" for seat in range(1, 7))
+    for _ in range(20_000):
+        deck = " ".join(random.sample(DECK_WITH_JOKER, 53))
+        played.then(f"advance; dice 8; cards {deck}; advance; {settings}; advance; advance")
+        outcomes.update(wager.outcome for wager in played.result.wagers)
+        played.events.clear()
+    shares = [outcomes[outcome] / outcomes.total() for outcome in ("win", "push", "lose")]
+    print("Pai Gow: {:.1%} wins, {:.1%} pushes, {:.1%} losses".format(*shares), f"of {outcomes.total():,}")
+    assert shares == pytest.approx([0.29, 0.41, 0.30], abs=0.01)

@@ -1,0 +1,218 @@
+"""What holds for every game, over any sequence of inputs."""
+
+import io
+from collections import Counter
+from dataclasses import replace
+from random import Random
+
+import msgspec
+import pytest
+import structlog
+
+from controller.games.registry import GAMES
+from controller.games.steps import Deal
+from controller.logs import start_logging
+from controller.service.outlets import log_events
+from controller.table import events as e
+from controller.table import inputs as i
+from controller.table.display import view_of
+from controller.table.opening import Opening
+from controller.table.script import parse_line, to_line
+from controller.table.table import Table
+from controller.tests.chaos import moves, random_rules
+from controller.tests.scripts import play
+
+SEEDS = range(20)
+
+
+def steps(game, seed, count=100):
+    """Each input with the view before it, its events, and the table after it."""
+    random = Random(f"{game}{seed}")
+    table, now = Table(Opening(rules=random_rules(random, game))), 0
+    for command in moves(random, table, count):
+        now += command.ms if isinstance(command, i.Wait) else 0
+        for single in table.spell_out(command, now):
+            before = view_of(table)
+            yield single, now, before, table.apply(single, now), table
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_every_locked_wager_ends_exactly_once(game):
+    statuses = Counter()
+    for seed in SEEDS:
+        locked = {}
+        for _, _, before, events, _ in steps(game, seed):
+            for event in events:
+                if isinstance(event, e.RoundStarted):
+                    assert not locked
+                    locked = {(wager.seat, wager.spot): wager.stake_cents for wager in event.wagers}
+                elif isinstance(event, e.RoundFinished):
+                    statuses[event.status] += 1
+                    decided = [c for c in before.display.chips if c.state != "placed"]
+                    ended = [w for w in event.wagers if w.spot not in GAMES[game].bonuses]
+                    assert sorted((w.seat, w.spot) for w in ended) == sorted(
+                        {*locked, *((c.seat, c.spot) for c in decided)}
+                    )
+                    for wager in ended:
+                        assert locked.get((wager.seat, wager.spot)) in (None, wager.stake_cents)
+                        assert_net_follows_outcome(wager)
+                    if event.status == "void":
+                        assert {wager.outcome for wager in event.wagers} == {"void"}
+                    locked = {}
+    assert min(statuses["complete"], statuses["void"]) > 20
+
+
+def assert_net_follows_outcome(wager):
+    if wager.stake_cents is None or wager.outcome == "manual":
+        assert wager.net_cents is None
+    elif wager.outcome == "win":
+        full = wager.stake_cents * wager.odds - wager.commission_cents
+        assert 0 <= wager.net_cents < full if wager.capped else wager.net_cents == full
+    else:
+        assert wager.net_cents == (-wager.stake_cents if wager.outcome in ("lose", "fold") else 0)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_no_held_round_settles_and_no_bad_deck_does(game):
+    holds = 0
+    for seed in SEEDS:
+        for command, _, before, events, table in steps(game, seed):
+            holds += before.held
+            stage = before.display.payout and before.display.payout.stage
+            for event in events:
+                if isinstance(event, e.WagersSettled) and event.stage != stage:
+                    assert isinstance(command, i.Advance)
+                    assert not before.held
+                    cards = [drawn.card for drawn in table.round.cards.drawn]
+                    assert len(set(cards)) == len(cards)
+                    assert set(cards) <= set(table.game.deck)
+                if isinstance(event, e.RoundFinished) and event.status == "complete":
+                    assert not before.held
+                    assert all(flag.ruling for flag in event.irregularities)
+    assert holds > 100
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_a_refused_input_changes_nothing(game):
+    def without_refusal(view):
+        return msgspec.structs.replace(view, display=msgspec.structs.replace(view.display, refusal=None))
+
+    refused = 0
+    for seed in SEEDS[:10]:
+        for command, _, before, events, table in steps(game, seed):
+            if (
+                len(events) == 1
+                and isinstance(events[0], e.InputRefused)
+                and events[0].reason != "confirm_folds"
+            ):
+                refused += 1
+                assert isinstance(command, i.Draw) or without_refusal(view_of(table)) == without_refusal(
+                    before
+                )
+    assert refused > 50
+
+
+def may_be_face_up(table):
+    """The most cards of each place that the rules let anyone see now."""
+    game, phase, round = table.game, table.phases.phase, table.round
+    phases = [step.phase for step in game.steps]
+
+    def reached(name):
+        return name in phases and phases.index(phase) >= phases.index(name)
+
+    allowed = Counter()
+    allowed["dealer"] = (
+        7 if reached("payout") or reached("setting") else "stud" in game.name and reached("decision")
+    )
+    for place, when in (("across", "down"), ("down", "middle"), ("middle", "payout")):
+        allowed[place] = 2 * reached(when)
+    allowed["bonus"], allowed["community"] = 4 * reached("six_card_payout"), 2 * reached("runner_payout")
+    for (seat, spot), wager in round.ledger.wagers.items():
+        plays_own_cards = wager.state == "live" and spot != "five_card_bonus"
+        turned = {"main": "payout", "runner_runner": "runner_payout", "six_card_bonus": "six_card_payout"}
+        if plays_own_cards and (reached(turned[wager.stage]) or reached("setting")):
+            allowed[f"seat{seat}"] = 7
+    return allowed
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_cards_turn_up_only_when_the_rules_say(game):
+    shown = 0
+    for seed in SEEDS:
+        for _, _, _, events, table in steps(game, seed):
+            for event in events:
+                if isinstance(event, e.CardsShown):
+                    shown += 1
+                    allowed = may_be_face_up(table)
+                    assert all(len(cards) <= allowed[place] for place, cards in event.cards.items())
+    assert shown > 20
+
+
+@pytest.fixture
+def log():
+    stream = io.StringIO()
+    start_logging(stream)
+    yield stream
+    structlog.reset_defaults()
+
+
+def all_that_leaves(opening, inputs, log):
+    table, seen = Table(opening), []
+    log.seek(0)
+    log.truncate()
+    for command, now in inputs:
+        events = table.apply(command, now)
+        log_events(events, round=None)
+        seen.append(msgspec.json.encode([events, view_of(table)]))
+    lines = [msgspec.json.decode(line) | {"timestamp": None} for line in log.getvalue().splitlines()]
+    return seen, lines
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_rounds_that_differ_only_in_hidden_cards_look_the_same(game, log):
+    """Each round is played again up to a random moment, with the cards that are hidden then swapped about."""
+    random, compared = Random(game), 0
+    for seed in SEEDS[:12]:
+        inputs, face_up = [], []
+        for command, now, _, events, table in steps(game, seed):
+            if table.round:
+                opening = table.round.opening
+                inputs.append((command, now))
+                face_up.append({card for hand in table.round.cards.face_up.values() for card in hand})
+            elif any(isinstance(event, e.RoundFinished) for event in events):
+                for end in {len(inputs), random.randint(1, len(inputs))}:
+                    # A joker is no mere card outside Pai Gow: it is flagged.
+                    hidden = [card for card in table.game.deck if card not in face_up[end - 1]]
+                    swap = dict(zip(hidden, random.sample(hidden, len(hidden)), strict=True))
+                    twin = [(swapped(command, swap), now) for command, now in inputs[:end]]
+                    assert all_that_leaves(opening, twin, log) == all_that_leaves(opening, inputs[:end], log)
+                    compared += twin != inputs[:end]
+                inputs, face_up = [], []
+    assert compared > 50
+
+
+def swapped(command, swap):
+    if isinstance(command, i.Draw | i.Rule) and command.card:
+        return replace(command, card=swap.get(command.card, command.card))
+    return command
+
+
+def test_every_input_has_a_line_that_reads_back():
+    kinds = set()
+    for game in GAMES:
+        for seed in SEEDS[:8]:
+            for command, *_ in steps(game, seed):
+                assert parse_line(to_line(command), by="ana") == [command]
+                kinds.add(type(command))
+    assert kinds == set(i.Input.__args__)
+
+
+@pytest.mark.parametrize("game", GAMES)
+def test_the_fullest_table_never_runs_out_of_cards(game):
+
+    rules = GAMES[game]
+    burns = ", ".join(f"{step.burn} = 4" for step in rules.steps if isinstance(step, Deal))
+    bets = ";".join(f"bet {seat} {ante} 5" for seat in range(1, rules.most_seats + 1) for ante in rules.antes)
+    played = play(f"{bets}; advance; dice 3", game, f"seats = {rules.most_seats}\n[game]\nburn = {{{burns}}}")
+    later_deals = 2 + 4 if "runner_runner" in rules.spot else 0
+    assert played.table.round.cards.planned.total() + later_deals <= len(rules.deck)
