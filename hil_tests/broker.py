@@ -182,6 +182,11 @@ class Subscriber:
     def messages(self):
         return list(self._heard)
 
+    def forget(self):
+        """Drop what has been heard, so that a long run stays small."""
+        with self._changed:
+            self._heard = []
+
     def on(self, leaf):
         """The messages whose topic ends in `leaf`, such as "state" or "pit1-07/status"."""
         return [message for message in self.messages if message.topic.endswith(f"/{leaf}")]

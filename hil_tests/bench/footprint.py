@@ -1,0 +1,43 @@
+"""Memory, idle CPU, and commits for a card."""
+
+import struct
+import time
+import urllib.request
+
+from controller.journal.schema import journal_path
+from hil_tests.bench.stage import FullTable, Relay, cpu_seconds, resident_mib, stage, time_until
+
+ROUNDS = 30
+IDLE_S = 20
+
+
+def measure():
+    with stage() as (folder, broker), Relay(folder, broker) as relay, FullTable(folder, broker) as table:
+        commits = []
+
+        def draw(card):
+            before = commit_count(table)
+            time_until(table.floor, "/state", lambda: table.shoe.draw(card))
+            commits.append(commit_count(table) - before)
+
+        table.play_round(draw=draw)
+        for _ in range(ROUNDS):
+            table.play_round()
+        relay.time_card()
+        pids = {"tablectl": table.process.pid, "relay": relay.process.pid}
+        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{table.url}/_ui/feed"):
+            before = {name: cpu_seconds(pid) for name, pid in pids.items()}
+            time.sleep(IDLE_S)
+            print(f"After {ROUNDS} rounds, over {IDLE_S} idle seconds, with a page following the console")
+            for name, pid in pids.items():
+                idle = (cpu_seconds(pid) - before[name]) / IDLE_S
+                print(f"  {name:9} {resident_mib(pid):.1f} MiB resident, {idle:.2%} of a core")
+    print(f"  {sum(commits)} commits for {len(commits)} cards")
+    print("  The targets are at most 48 MiB and 1%, and one commit a card")
+
+
+def commit_count(table):
+    """SQLite counts transactions in the header of the WAL index."""
+    path = journal_path(table.config.data_dir)
+    with path.with_name(f"{path.name}-shm").open("rb") as index:
+        return struct.unpack("=I", index.read(12)[8:])[0]
