@@ -8,6 +8,7 @@ from typing import Self
 
 import msgspec
 
+from controller.errors import UserError
 from controller.journal import records
 from controller.journal.readonly import DamagedFile, JournalFile, journal_files
 from controller.journal.recalled import RecalledRound, recall
@@ -62,13 +63,18 @@ class JournalReader:
                 if recalled := _recall(file, number):
                     yield recalled
 
-    def record(self, recalled: RecalledRound) -> RoundRecord | None:
-        """The opening and inputs of a recalled round, unless it has since been pruned."""
-        for file in self._files:
-            with file.snapshot() as (db, head):
-                if recalled.round_id.startswith(f"{head.journal}-"):
-                    return records.read_round(db, recalled.round)
-        return None
+    def record(self, recalled: RecalledRound) -> RoundRecord:
+        """The opening and inputs of a recalled round."""
+        file = next(file for file in self._files if recalled.round_id.startswith(f"{file.head.journal}-"))
+        with file.snapshot() as (db, _):
+            record = records.read_round(db, recalled.round)
+        if record is None:
+            raise UserError(f"Round {recalled.round} has just been pruned. Look for it in a backup.")
+        try:
+            record.opening  # noqa: B018 - reading it is the check
+        except (msgspec.MsgspecError, TypeError):
+            raise DamagedFile(file.path, f"the opening of round {recalled.round} cannot be read") from None
+        return record
 
 
 def _numbers(
@@ -90,6 +96,6 @@ def _recall(file: JournalFile, number: int) -> RecalledRound | None:
         record = records.read_round(db, number)
         corrections = sorted(StoredEvent(*row) for row in db.execute(_CORRECTIONS, (number,)))
     try:
-        return record and recall(record, corrections, head)
+        return recall(record, corrections, head) if record else None
     except (msgspec.MsgspecError, TypeError, ValueError):
         raise DamagedFile(file.path, f"round {number} cannot be read") from None

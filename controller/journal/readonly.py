@@ -41,6 +41,12 @@ def journal_files(data_dir: Path) -> list[Path]:
         ) from None
 
 
+def require_journal(data_dir: Path) -> list[Path]:
+    if files := journal_files(data_dir):
+        return files
+    raise UserError(f"There is no journal in {data_dir}. Check [table] data_dir, or run the table first.")
+
+
 def _exists(path: Path) -> bool:
     """Unlike `Path.exists`, it never takes a private folder for an empty one."""
     try:

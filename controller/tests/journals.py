@@ -1,8 +1,14 @@
 """A table on a real journal, worked by scripts."""
 
+import json
 import sqlite3
 from contextlib import closing
+from typing import NamedTuple
 
+from click.testing import CliRunner
+
+from controller.cli import tablectl
+from controller.errors import UserError
 from controller.games.forms import Dice
 from controller.journal.folder import hold_folder
 from controller.journal.recorder import Recorder
@@ -11,10 +17,43 @@ from controller.table.corrections import correct
 from controller.table.inputs import Correct, Upset, Wait
 from controller.table.script import parse_line
 from controller.tests.scripts import rules_for
+from hil_tests.broker import free_port
 
 DEAL = "bet 1 play 0; bet 1 ante 10; advance; cards As Ad 7h Qs 9d 2c"
 ROUND = f"{DEAL}; bet 1 play 10; advance; advance"
-CONFIG = '[table]\nid = "pit1-07"\ngame = "three-card-poker"\ndeal = "packets"\ndata_dir = "data"\n'
+# Nothing is plugged in at its ports, and nothing listens at its broker's.
+CONFIG = """
+[table]
+id = "pit1-07"
+game = "three-card-poker"
+deal = "packets"
+data_dir = "data"
+[shoe]
+driver = "line"
+port = "shoe"
+[sensors]
+driver = "line"
+port = "sensors"
+[mqtt]
+url = "mqtt://127.0.0.1:{port}"
+[console]
+"""
+
+
+class Ran(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+
+def run(*arguments):
+    """A command in this process, with the status that `tablectl` would exit with."""
+    result = CliRunner().invoke(tablectl, list(map(str, arguments)))
+    if isinstance(result.exception, UserError):
+        return Ran(2, result.stdout, result.stderr + str(result.exception))
+    if not isinstance(result.exception, SystemExit | None):
+        raise result.exception
+    return Ran(result.exit_code, result.stdout, result.stderr)
 
 
 class Recorded:
@@ -26,7 +65,7 @@ class Recorded:
         with hold_folder(self.data_dir) as path:
             self.journal = Journal(path, table_id)
         if not self.config.exists():
-            self.config.write_text(CONFIG)
+            self.config.write_text(CONFIG.format(port=free_port()))
         self.rules = rules or rules_for()
         self.events = []
         self.now = 0
@@ -67,6 +106,23 @@ class Recorded:
             self.recorder.apply(input, by, self.now)
             if self.table.lot:
                 self.recorder.apply(Dice(self.now % self.table.lot + 1), "controller", self.now)
+
+    def run(self, command, *arguments):
+        return run(command, "--config", self.config, *arguments)
+
+    def recalled(self, *arguments):
+        ran = self.run("recall", "--json", *arguments)
+        assert ran.status == 0, ran.err
+        return [json.loads(line) for line in ran.out.splitlines()]
+
+    def numbers(self, *arguments):
+        return [recalled["round"] for recalled in self.recalled(*arguments)]
+
+    def prune(self, before_ms=2**62):
+        """As far as the journal allows, once the floor has had everything."""
+        self.journal.mark_delivered(self.journal.last_seq)
+        while self.journal.prune(before_ms):
+            pass
 
     def sql(self, statement, *values):
         """Reaches into the file behind the journal's back."""

@@ -1,0 +1,27 @@
+"""`tablectl backup`."""
+
+import sys
+from pathlib import Path
+
+import click
+
+from controller.cli.options import config_file
+from controller.cli.progress import progress_bar
+from controller.config import load_data_dir
+from controller.journal.backup import back_up
+
+
+@click.command("backup")
+@config_file
+@click.argument("target", type=click.Path(path_type=Path, readable=False))
+def command(config_path: Path, target: Path) -> None:
+    """Copy the journal to TARGET, a new file or a folder. The table may be running."""
+    with progress_bar("Checking the copy") as progress:
+        written, fault = back_up(load_data_dir(config_path), target, progress)
+    click.echo(f"Wrote {written}.")
+    click.echo(
+        f"It holds only the journal. Also copy {config_path}, the files it names, and the supervisors."
+    )
+    if fault:
+        click.echo(f"{fault} This backup cannot be restored, so keep the earlier ones.", err=True)
+        sys.exit(1)

@@ -1,0 +1,34 @@
+"""`tablectl restore`."""
+
+from pathlib import Path
+
+import click
+
+from controller.cli.options import config_file
+from controller.cli.progress import progress_bar
+from controller.config import load_config
+from controller.journal.restore import restore
+from controller.service.handover import Handover
+
+
+@click.command("restore")
+@config_file
+@click.argument("source", type=click.Path(path_type=Path, readable=False))
+def command(config_path: Path, source: Path) -> None:
+    """Put back the backup SOURCE, and go on from it under a new journal ID. Stop the table first."""
+    config = load_config(config_path)
+    handover = Handover(config.mqtt)
+    with progress_bar("Checking the backup") as progress:
+        restored = restore(source, config.data_dir, config.table_id, progress, handover.send_undelivered)
+    click.echo(f"Finished rounds restored: {restored.finished_rounds:,}.")
+    click.echo(f"A new journal begins at round {restored.next_round}. Check the limits, seats and dealer.")
+    if restored.set_aside_in:
+        click.echo(f"The journal that was here is set aside in {restored.set_aside_in}.")
+    if handover.sent:
+        click.echo(f"Events that the floor may have lacked, now sent: {handover.sent:,}.")
+    if handover.unsent:
+        click.echo(
+            f"Events that the floor may lack, and that could not be sent: {handover.unsent:,}. "
+            f"{handover.cause} Then restore again before starting the table.",
+            err=True,
+        )

@@ -1,0 +1,129 @@
+"""A backup: one zip file that holds the journal, and each journal that was restored before it."""
+
+import errno
+import os
+import shutil
+import sqlite3
+import time
+import zipfile
+import zlib
+from contextlib import closing, suppress
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from controller.errors import UserError
+from controller.journal.folder import sync_folder
+from controller.journal.readonly import JournalFile, require_journal
+from controller.journal.verify import Progress, verify
+
+_MARK = b"tablectl backup "
+_FORMAT = b"1"
+_WRITE_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR_WRITE, sqlite3.SQLITE_IOERR_FSYNC)
+# The inputs of an open round name its hidden cards.
+_ONLY = {"inputs": "WHERE round IN (SELECT number FROM rounds WHERE last_seq IS NOT NULL)"}
+
+
+def back_up(data_dir: Path, target: Path, progress: Progress) -> tuple[Path, str | None]:
+    """Gives the file written, and the first fault in what it holds. `target` may be a folder."""
+    sources = require_journal(data_dir)
+    try:
+        if target.is_dir():
+            target /= f"{_table_of(sources[-1])}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}.zip"
+        if os.path.lexists(target):
+            raise UserError(f"{target} already exists. Give a new name, or a folder to get a dated one.")
+        # The file takes its name only once it is whole and on the disk.
+        with TemporaryDirectory(prefix=".tablectl-", dir=target.parent) as scratch:
+            packed = Path(scratch, "backup.zip")
+            packed.touch(mode=0o600)
+            fault = _pack(sources, packed, progress)
+            _sync(packed)
+            with suppress(PermissionError):  # A memory stick may know no owners.
+                give_to_owner(packed, data_dir)
+            packed.rename(target)
+        sync_folder(target.parent)
+    except OSError as error:
+        cure = "Choose a folder that exists, has room, and that this user can write."
+        raise UserError(f"{target} cannot be written: {error.strerror}. {cure}") from None
+    return target, fault
+
+
+def _table_of(path: Path) -> str:
+    with closing(JournalFile(path)) as file:
+        return file.head.table_id
+
+
+def _pack(sources: list[Path], packed: Path, progress: Progress) -> str | None:
+    fault = None
+    with zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as bundle:
+        bundle.comment = _MARK + _FORMAT
+        for index, source in enumerate(sources, start=1):
+            copy = packed.with_name(_member(index))
+            copy.touch(mode=0o600)
+            _copy(source, copy)
+            fault = fault or verify(copy, progress, replaying=False).fault
+            bundle.write(copy, copy.name)
+            copy.unlink()
+    return fault
+
+
+def _copy(source: Path, copy: Path) -> None:
+    with closing(JournalFile(source)) as file, file.snapshot() as (db, _):
+        try:
+            with closing(sqlite3.connect(copy)) as out:
+                out.execute("PRAGMA journal_mode = OFF")
+                out.execute(f"PRAGMA user_version = {file.version}")
+                _copy_rows(db, out)
+        except sqlite3.Error as error:
+            if getattr(error, "sqlite_errorcode", None) in _WRITE_FAULTS:  # The target's, not the journal's.
+                raise OSError(errno.EIO, str(error)) from None
+            raise
+
+
+def _copy_rows(db: sqlite3.Connection, out: sqlite3.Connection) -> None:
+    """Not page by page, so that no hidden card is ever written to the target's disk."""
+    query = "SELECT type, name, sql FROM sqlite_master WHERE sql IS NOT NULL ORDER BY rowid"
+    for kind, name, definition in db.execute(query).fetchall():
+        out.execute(definition)
+        if kind == "table":
+            rows = db.execute(f'SELECT * FROM "{name}" {_ONLY.get(name, "")}')
+            out.executemany(f'INSERT INTO "{name}" VALUES ({",".join("?" * len(rows.description))})', rows)
+    out.commit()
+
+
+def unpack(source: Path, folder: Path) -> list[Path]:
+    """The backup's journals, oldest first, as files in `folder`."""
+    not_ours = f"{source} is damaged, or is not a backup. Use another file from `tablectl backup`."
+    try:
+        with zipfile.ZipFile(source) as bundle:
+            if not (bundle.comment.startswith(_MARK) and bundle.filelist):
+                raise UserError(not_ours)
+            if bundle.comment != _MARK + _FORMAT:
+                raise UserError(f"{source} is from a newer tablectl. Install that version to restore it.")
+            if sum(member.file_size for member in bundle.filelist) > shutil.disk_usage(folder).free:
+                raise UserError(f"{source} does not fit on the journal's disk. Free some space.")
+            paths = [folder / _member(index + 1) for index in range(len(bundle.filelist))]
+            for path in paths:
+                bundle.extract(path.name, folder)
+                path.chmod(0o400)
+                _sync(path)
+    except (zipfile.BadZipFile, zlib.error, KeyError, EOFError, RuntimeError, UnicodeError):
+        raise UserError(not_ours) from None
+    except OSError as error:
+        raise UserError(f"{source} cannot be unpacked: {error.strerror}. Check its name and disk.") from None
+    return paths
+
+
+def give_to_owner(path: Path, data_dir: Path) -> None:
+    """What root makes must stay usable by the user that the table runs as."""
+    if os.geteuid() == 0:
+        owner = data_dir.stat()
+        os.chown(path, owner.st_uid, owner.st_gid, follow_symlinks=False)
+
+
+def _member(index: int) -> str:
+    return f"{index:04}.sqlite"
+
+
+def _sync(path: Path) -> None:
+    with path.open("rb") as file:
+        os.fsync(file.fileno())

@@ -1,0 +1,96 @@
+"""Recalled rounds for people: a picture in text, and rows for a spreadsheet."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from controller.games.places import DEALER, place_name, seat_place
+from controller.games.registry import GAMES
+from controller.journal.recalled import RecalledCard, RecalledRound
+from controller.money import format_money
+from controller.narration import Narrator, card_lines, wager_lines
+from controller.poker.cards import UNREAD
+from controller.spreadsheet import Cell
+from controller.table.events import RoundFinished
+
+CSV_HEADER = (
+    *("table", "round", "round_id", "started", "finished", "game", "status", "dealer", "currency"),
+    *("seat", "spot", "stake_cents", "outcome", "odds", "hand", "net_cents"),
+    *("corrected_net_cents", "corrected_by", "correction_reason"),
+    *("seat_cards", "dealer_cards", "other_cards", "irregularities", "rulings"),
+)
+
+
+def csv_rows(recalled: RecalledRound) -> Iterator[tuple[Cell, ...]]:
+    """One row a wager, with its latest correction."""
+    r = recalled
+    corrected = {(c.seat, c.spot): (c.net_cents, c.by, c.reason) for c in r.corrections}
+    others = [place for place in r.cards if place != DEALER and not place.startswith("seat")]
+    for wager in r.wagers:
+        yield (
+            *(r.table, r.round, r.round_id, r.started, r.finished, r.game, r.status, r.dealer, r.currency),
+            *(wager.seat, wager.spot, wager.stake_cents, wager.outcome, wager.odds, wager.hand),
+            wager.net_cents,
+            *corrected.get((wager.seat, wager.spot), (None, None, None)),
+            " ".join(r.cards.get(seat_place(wager.seat), ())),
+            " ".join(r.cards.get(DEALER, ())),
+            "; ".join(f"{place}: {' '.join(r.cards[place])}" for place in others),
+            "; ".join(flag.kind for flag in r.flags),
+            "; ".join(words for _, words in _rulings(r)),
+        )
+
+
+def picture(recalled: RecalledRound) -> Iterator[str]:
+    r = recalled
+    title = GAMES[r.game].title if r.game in GAMES else r.game
+    yield f"Round {r.round}, {title}, table {r.table}" + (f", dealt by {r.dealer}" if r.dealer else "")
+    doubt = "" if r.clock_synced else " (the clock was not synchronised)"
+    yield f"{_local(r.started):%Y-%m-%d %H:%M:%S} to {_local(r.finished):%H:%M:%S %Z}{doubt}"
+    if not r.replays:
+        yield "This version plays the round differently. Below is the stored result; run `tablectl verify`."
+    happenings = [*((flag.time, f"FLAGGED {flag.kind}: {flag.message}") for flag in r.flags), *_rulings(r)]
+    sections = {
+        "Cards": card_lines(r.cards),
+        "Hands as set": list(_settings(r)),
+        "In draw order": [_draw(number, draw) for number, draw in enumerate(r.draws, start=1)],
+        "Flags and rulings": [
+            f"{_local(time):%H:%M:%S}  {words}" for time, words in sorted(happenings, key=lambda h: h[0])
+        ],
+        "Wagers": wager_lines(r.wagers, r.game, r.currency),
+        "Corrections, which the total below leaves out": [
+            f"{_local(c.time):%Y-%m-%d %H:%M:%S}  Seat {c.seat} {c.spot} nets "
+            f"{format_money(c.net_cents, r.currency)}, by {c.by}: {c.reason}"
+            for c in r.corrections
+        ],
+    }
+    for heading, lines in sections.items():
+        if lines:
+            yield from ("", f"  {heading}", *(f"    {line}" for line in lines))
+    result = {name: getattr(r, name) for name in RoundFinished.__struct_fields__}
+    yield from ("", Narrator().tell(RoundFinished.name, result))
+
+
+def _local(time: str) -> datetime:
+    return datetime.fromisoformat(time).astimezone()
+
+
+def _draw(number: int, draw: RecalledCard) -> str:
+    note = "" if not draw.misread else "misread" if draw.card == UNREAD else "misread, then identified"
+    time = f"{_local(draw.time):%H:%M:%S.%f}"[:-3]
+    return f"{number:>3}  {time}  {draw.card}  {place_name(draw.place or ''):<10} {note}".rstrip()
+
+
+def _rulings(recalled: RecalledRound) -> Iterator[tuple[str, str]]:
+    for ruling in recalled.rulings:
+        seat = f" {ruling.seat}" if ruling.seat else ""
+        reason = f": {ruling.reason}" if ruling.reason else ""
+        yield ruling.time, f"Ruled {ruling.ruling}{seat} by {ruling.by}{reason}"
+
+
+def _settings(recalled: RecalledRound) -> Iterator[str]:
+    entries = recalled.entries or {}
+    if "dice" in entries:
+        yield f"Dice {entries['dice']}, so the deal began at {place_name(entries['start'])}"
+    for place, hand in entries.get("hands", {}).items():
+        note = "FOUL" if hand["foul"] else hand["rule"] or (f"set by {hand['by']}" if hand["by"] else "")
+        cards = f"{' '.join(hand['high'])} / {' '.join(hand['low'])}"
+        yield f"{place_name(place).capitalize():<10} {cards}  {note}".rstrip()

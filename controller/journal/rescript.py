@@ -1,0 +1,95 @@
+"""A finished round as a script that `play` takes to the same result."""
+
+from collections.abc import Iterator
+
+import msgspec
+
+from controller.games.forms import Dice
+from controller.games.registry import GAMES
+from controller.journal.recalled import RecalledRound
+from controller.journal.records import RoundRecord
+from controller.journal.retrace import UNPLAYABLE, moves
+from controller.table import inputs as i
+from controller.table.events import InputRefused
+from controller.table.opening import Opening
+from controller.table.rules import Rules
+from controller.table.script import to_line
+from controller.table.shift import Chip
+
+_BY = "script"
+# A script sets its own limits, and the rest only choose which inputs are refused or what is prompted.
+_NO_BEARING = ("limits", "wired", "not_offered", "count_every")
+# The one refusal that changes something: it is what lets the next press through.
+_ASKS_AGAIN = "confirm_folds"
+
+
+def script_lines(recalled: RecalledRound, record: RoundRecord) -> Iterator[str]:
+    yield f"# Table {recalled.table}, round {recalled.round}, {recalled.game}, started {recalled.started}"
+    yield "# The table as the round found it."
+    yield from map(_line, _opening(record.opening))
+    yield "# The round."
+    try:
+        played = list(_round(record))
+    except UNPLAYABLE:
+        played = [recorded.line for recorded in record.inputs]
+    yield from played
+
+
+def rules_since_changed(then: Rules, now: Rules) -> dict[str, str]:
+    """Each rule that a script cannot set and that has changed, with what it was."""
+    old, new = (
+        {name: msgspec.json.encode(value, order="sorted") for name, value in msgspec.to_builtins(r).items()}
+        for r in (then, now)
+    )
+    return {name: was.decode() for name, was in old.items() if name not in _NO_BEARING and was != new[name]}
+
+
+def _opening(opening: Opening) -> Iterator[i.Input]:
+    shift, rules = opening.shift, opening.rules
+    if shift.dealer:
+        yield i.SetDealer(shift.dealer, _BY)
+    for spot, (least, most) in shift.limits_under(rules, GAMES[rules.game]).items():
+        yield i.SetLimits(spot, least, most, _BY)
+    for chip in opening.sensed:
+        yield from _place(chip)
+    for seat in shift.seats_off:
+        yield i.SetSeat(seat, False, _BY)
+    # A keyed fold is taken only while the sensors are offline, though it outlasts that.
+    for_a_fold = any(chip.cents == 0 for chip in shift.keyed) and i.Device.SENSORS not in opening.offline
+    for device in (*opening.offline, *([i.Device.SENSORS] if for_a_fold else [])):
+        yield i.DeviceState(device, online=False)
+    for chip in shift.keyed:
+        yield from _place(chip)
+    if for_a_fold:
+        yield i.DeviceState(i.Device.SENSORS, online=True)
+    if opening.unsettled:
+        yield i.Unsettled(opening.unsettled)
+    if opening.reshuffle:
+        yield i.Interrupt(i.Upset.RESTART)
+
+
+def _place(chip: Chip) -> Iterator[i.Input]:
+    yield (i.KeyedBet if chip.keyed else i.Bet)(chip.seat, chip.spot, None if chip.valued else chip.cents)
+    if chip.valued and chip.cents:
+        yield i.Stake(chip.seat, chip.spot, chip.cents)
+
+
+def _round(record: RoundRecord) -> Iterator[str]:
+    now, lot_is_due = record.inputs[0].at_ms, False
+    for recorded, input, events, table in moves(record):
+        # `play` draws a lot of its own unless the recorded one comes next.
+        if recorded.at_ms > now and not (lot_is_due and isinstance(input, Dice)):
+            yield _line(i.Wait(recorded.at_ms - now))
+            now = recorded.at_ms
+        lot_is_due = table.lot is not None
+        refusal = next((event for event in events if isinstance(event, InputRefused)), None)
+        if refusal and refusal.reason != _ASKS_AGAIN:
+            # `play` has no wiring, so it would take a keyed wager that the table refused.
+            yield f"# Refused, {refusal.reason}: {recorded.line}"
+        elif not isinstance(input, i.Wait):
+            yield _line(input) + (f"  # by {recorded.by}" if i.needs_supervisor(input) else "")
+
+
+def _line(input: i.Input) -> str:
+    """In a name or a reason, # would start a comment, so its full-width form stands in."""
+    return to_line(input).replace("#", "\uff03")

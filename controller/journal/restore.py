@@ -1,0 +1,118 @@
+"""Puts a backup back. Its journals become a read-only archive, and a new journal goes on from them."""
+
+import os
+import shutil
+from collections.abc import Callable
+from contextlib import closing, suppress
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from controller.errors import UserError
+from controller.journal.backup import give_to_owner, unpack
+from controller.journal.folder import hold_folder, set_aside, sync_folder
+from controller.journal.readonly import DamagedFile, JournalFile, archive_folder, journal_files
+from controller.journal.records import Head
+from controller.journal.store import Batch, Journal, JournalFault
+from controller.journal.verify import Progress, verify
+from controller.table.shift import Shift
+
+
+@dataclass(frozen=True)
+class Restored:
+    finished_rounds: int
+    next_round: int
+    # Where the journal that was there has gone.
+    set_aside_in: Path | None
+
+
+def restore(
+    source: Path, data_dir: Path, table_id: str, progress: Progress, retire: Callable[[Path], None]
+) -> Restored:
+    """`retire` is given each of this table's journals that no controller will publish from again."""
+    with hold_folder(data_dir) as live:
+        staging = live.with_name("restoring")
+        try:
+            shutil.rmtree(staging, ignore_errors=True)
+            archive = staging / archive_folder(data_dir).name
+            staging.mkdir(mode=0o700)
+            archive.mkdir(mode=0o700)
+            restored = unpack(source, archive)
+            rounds = sum(_check(path, source, table_id, progress) for path in restored)
+            head, next_round = _ending(restored[-1])
+            retiring = restored
+            with suppress(UserError):  # The journal that is there may be absent, damaged or too new.
+                old_head, after_old = _ending(live)
+                if old_head.table_id == table_id:
+                    next_round = max(next_round, after_old)
+                    # It knows better than its own backup what the floor has had.
+                    superseded = old_head.journal == head.journal and old_head.seq >= head.seq
+                    retiring = [*(restored[:-1] if superseded else restored), live]
+            _begin(staging / live.name, head, next_round)
+            for path in retiring:
+                retire(path)
+            return Restored(rounds, next_round, _swap_in(staging, live, data_dir))
+        except (OSError, JournalFault) as error:
+            cause = error.strerror if isinstance(error, OSError) else error
+            raise UserError(f"The restore failed: {cause}. Check {data_dir}, and run it again.") from None
+        finally:
+            shutil.rmtree(staging, ignore_errors=True)
+            _hand_over(live.parent, data_dir)
+
+
+def _check(path: Path, source: Path, table_id: str, progress: Progress) -> int:
+    """Gives the number of finished rounds."""
+    found = verify(path, progress, replaying=False)
+    try:
+        if found.fault:
+            raise DamagedFile(path, found.fault.rstrip("."))
+        head, _ = _ending(path)
+    except DamagedFile as damage:
+        raise UserError(f"{source} is damaged: {damage.cause}. Use another backup.") from None
+    if head.table_id != table_id:
+        raise UserError(
+            f'{source} is a backup of table "{head.table_id}", and this is "{table_id}". '
+            "Use this table's own backup."
+        )
+    return found.rounds
+
+
+def _ending(path: Path) -> tuple[Head, int]:
+    """A journal's head, and the number that its next round would have."""
+    with closing(JournalFile(path)) as file, file.snapshot() as (db, head):
+        (newest,) = db.execute("SELECT max(number) FROM rounds").fetchone()
+    try:
+        msgspec.json.decode(head.shift, type=Shift)
+    except (msgspec.DecodeError, TypeError):
+        raise DamagedFile(path, "its record of the shift cannot be read") from None
+    return head, newest + 1 if newest else head.first_round
+
+
+def _begin(path: Path, before: Head, first_round: int) -> None:
+    shift = msgspec.json.decode(before.shift, type=Shift)
+    shift.keyed = []  # Those chips left the felt long ago.
+    with closing(Journal(path, before.table_id)) as journal:
+        journal.open()
+        carried = journal.head._replace(shift=msgspec.json.encode(shift), settings=before.settings)
+        journal.write(Batch(), carried._replace(first_round=first_round))
+
+
+def _swap_in(staging: Path, live: Path, data_dir: Path) -> Path | None:
+    """Nothing is deleted, so after a power cut in here the restore can be run again."""
+    archive = archive_folder(data_dir)
+    leftovers = journal_files(data_dir) or archive.exists() or any(live.parent.glob(f"{live.name}-*"))
+    aside = set_aside(live, "replaced") if leftovers else None
+    if aside and archive.exists():
+        archive.rename(aside / archive.name)
+    sync_folder(staging / archive.name)
+    (staging / archive.name).rename(archive)
+    (staging / live.name).rename(live)
+    sync_folder(live.parent)
+    return aside
+
+
+def _hand_over(folder: Path, data_dir: Path) -> None:
+    for parent, _, names in os.walk(folder):
+        for path in (Path(parent), *(Path(parent, name) for name in names)):
+            give_to_owner(path, data_dir)

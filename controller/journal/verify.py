@@ -1,0 +1,193 @@
+"""Checks a journal against its own hash chain, and each round against its replay."""
+
+import sqlite3
+from collections.abc import Callable, Mapping
+from contextlib import closing
+from dataclasses import dataclass
+from pathlib import Path
+
+import msgspec
+
+from controller.envelope import TYPE_PREFIX, Envelope, digest, timestamp
+from controller.journal import records
+from controller.journal.readonly import DamagedFile, JournalFile
+from controller.journal.records import Head, RoundRecord, StoredEvent
+from controller.journal.retrace import UNPLAYABLE, replays_as_recorded
+from controller.table.events import IrregularityFlagged, RoundFinished, RoundStarted
+from controller.table.inputs import Ruling, Upset
+from controller.table.irregularities import Kind
+from controller.table.rules import RULES_VERSION
+
+_EVENTS_AT_ONCE = 200
+
+# Told how many events have been checked, and of how many.
+Progress = Callable[[int, int], None]
+
+
+@dataclass
+class Verification:
+    events: int = 0
+    rounds: int = 0
+    # Rounds that are whole, and that were played under other rules than this version's.
+    other_rules: int = 0
+    first_under_other_rules: int | None = None
+    # The first record that is altered or missing. Nothing after it was checked.
+    fault: str | None = None
+    # As it was when the walk reached it.
+    head: Head | None = None
+
+
+class _Fault(Exception):
+    pass
+
+
+def verify(path: Path, progress: Progress = lambda *_: None, *, replaying: bool = True) -> Verification:
+    """Follows a journal that is being written or pruned, one short snapshot at a time."""
+    walk = _Walk(replaying)
+    try:
+        with closing(JournalFile(path)) as file:
+            if not file.begun:
+                raise _Fault("The file is empty.")
+            done = False
+            while not done:
+                with file.snapshot() as (db, head):
+                    done = walk.step(db, head)
+                progress(walk.next_seq - head.first_seq, head.seq + 1 - head.first_seq)
+    except _Fault as fault:
+        walk.found.fault = str(fault)
+    except DamagedFile as damage:
+        walk.found.fault = f"The file is damaged at event {walk.next_seq} or soon after: {damage.cause}."
+    return walk.found
+
+
+class _Walk:
+    def __init__(self, replaying: bool) -> None:
+        self.found = Verification()
+        self.next_seq = 1
+        self._replaying = replaying
+        self._next_round = 1
+        # The start of the round that the walk is in.
+        self._started: Envelope | None = None
+
+    def step(self, db: sqlite3.Connection, head: Head) -> bool:
+        """Check some more events, and say whether they were the last."""
+        if self.next_seq < head.first_seq or not self.found.events:
+            self.next_seq, self._next_round, self._started = head.first_seq, head.first_round, None
+        last = min(self.next_seq + _EVENTS_AT_ONCE - 1, head.seq)
+        events = {event.seq: event for event in records.read_events(db, self.next_seq, last + 2)}
+        while self.next_seq <= last:
+            envelope = _chained(events, self.next_seq, head)
+            if envelope.type == TYPE_PREFIX + RoundStarted.name:
+                self._start(db, envelope)
+            elif envelope.type == TYPE_PREFIX + RoundFinished.name:
+                self._finish(db, envelope)
+            self.found.events += 1
+            self.next_seq += 1
+        if last == head.seq:
+            self._check_ends(db, head)
+            self.found.head = head
+        return last == head.seq
+
+    def _start(self, db: sqlite3.Connection, started: Envelope) -> None:
+        number = self._next_round
+        if self._started or started.data["round"] != number:
+            raise _Fault(f"Round {number} is missing or never finished: event {started.seq} starts another.")
+        # Only these columns are read, because the round may still be open.
+        row = db.execute("SELECT first_seq, started_ms FROM rounds WHERE number = ?", (number,)).fetchone()
+        if row is None:
+            raise _Fault(f"The record of round {number} is missing.")
+        if row[0] != started.seq or not _is_time(row[1], started.time):
+            raise _Fault(f"Round {number} has been altered: its start is not that of event {started.seq}.")
+        self._started = started
+
+    def _finish(self, db: sqlite3.Connection, finished: Envelope) -> None:
+        number, started = self._next_round, self._started
+        if started is None or finished.data["round"] != number:
+            raise _Fault(f"The start of round {finished.data['round']} is missing.")
+        altered = f"Round {number} has been altered"
+        row = db.execute("SELECT last_seq, finished_ms FROM rounds WHERE number = ?", (number,)).fetchone()
+        if row is None or row[0] != finished.seq or not _is_time(row[1], finished.time):
+            raise _Fault(f"{altered}: its finish is not that of event {finished.seq}.")
+        record = records.read_round(db, number)
+        if not (record and _has_its_digest(record)):
+            raise _Fault(f"{altered}: its opening or its inputs are not those that were stored.")
+        if self._replaying and not replays_as_recorded(record, finished.journal):
+            if started.data["rules_version"] == RULES_VERSION and not _voided_by_an_upgrade(record):
+                raise _Fault(f"{altered}: under the same rules, its inputs do not give its events.")
+            self.found.other_rules += 1
+            self.found.first_under_other_rules = self.found.first_under_other_rules or number
+        self.found.rounds += 1
+        self._next_round, self._started = number + 1, None
+
+    def _check_ends(self, db: sqlite3.Connection, head: Head) -> None:
+        query = "SELECT seq FROM events WHERE seq < ? OR seq > ? LIMIT 1"
+        if row := db.execute(query, (head.first_seq, head.seq)).fetchone():
+            raise _Fault(f"Event {row[0]} has been added: it lies outside the chain.")
+        query = "SELECT number, last_seq, finished_ms FROM rounds WHERE number < ? OR number >= ? LIMIT 2"
+        open_round = (self._next_round, None, None) if self._started else None
+        for row in db.execute(query, (head.first_round, self._next_round)).fetchall():
+            if row != open_round:
+                raise _Fault(f"Round {row[0]} has a record, and events of it are missing.")
+
+
+def _chained(events: Mapping[int, StoredEvent], seq: int, head: Head) -> Envelope:
+    """The event, if the chain vouches for it."""
+    event = events.get(seq)
+    if event is None:
+        raise _Fault(f"Event {seq} is missing.")
+    envelope = _envelope(event)
+    if envelope is None:
+        raise _Fault(f"Event {seq} has been altered: it cannot be read.")
+    name = f"Event {seq}" + (f", of round {event.round}," if isinstance(event.round, int) else "")
+    if _link_is_broken(events, seq, head):
+        # An edit to the next event's `prev` breaks that event's own link as well.
+        if _link_is_broken(events, seq + 1, head):
+            raise _Fault(f"Event {seq + 1} has been altered, and perhaps event {seq} before it.")
+        raise _Fault(f"{name} has been altered: its hash is not the one that the chain holds.")
+    filed = (seq, f"{TYPE_PREFIX}{event.name}", event.round, head.journal, f"/tables/{head.table_id}")
+    if filed != (envelope.seq, envelope.type, envelope.data.get("round"), envelope.journal, envelope.source):
+        raise _Fault(f"{name} has been altered: it is filed under another number, name, round or table.")
+    if seq == 1 and envelope.prev:
+        raise _Fault("Event 1 has been altered: it follows another.")
+    return envelope
+
+
+def _link_is_broken(events: Mapping[int, StoredEvent], seq: int, head: Head) -> bool:
+    """An event that is missing or unreadable breaks no link, because it is named for itself."""
+    event, following = events.get(seq), events.get(seq + 1)
+    if event is None or not isinstance(event.body, bytes):
+        return False
+    if seq == head.seq:
+        return digest(event.body) != head.digest
+    envelope = following and _envelope(following)
+    return bool(envelope and envelope.prev != digest(event.body))
+
+
+def _envelope(event: StoredEvent) -> Envelope | None:
+    try:
+        return msgspec.json.decode(event.body, type=Envelope) if isinstance(event.body, bytes) else None
+    except (msgspec.DecodeError, UnicodeDecodeError):
+        return None
+
+
+def _is_time(epoch_ms: int, time: str) -> bool:
+    try:
+        return timestamp(epoch_ms) == time
+    except (TypeError, ValueError, OverflowError, OSError):
+        return False
+
+
+def _has_its_digest(record: RoundRecord) -> bool:
+    try:
+        return records.record_digest(record.opening_json, record.inputs) == record.digest
+    except UNPLAYABLE:
+        return False
+
+
+def _voided_by_an_upgrade(record: RoundRecord) -> bool:
+    """The input alone could be forged, so the chain must hold the flag that it raised."""
+    flags = (_envelope(event) for event in record.events if event.name == IrregularityFlagged.name)
+    return any(recorded.line == Upset.REPLAY_DIFFERS for recorded in record.inputs) and any(
+        flag and (flag.data["kind"], flag.data["rulings"]) == (Kind.INTERRUPTED, [Ruling.VOID])
+        for flag in flags
+    )
