@@ -7,6 +7,7 @@ from starlette.responses import Response
 from starlette.routing import Route
 
 from controller.console.commands import Commands
+from controller.console.recall import Recall
 from controller.console.requests import Submit
 from controller.console.settings import ConsoleSettings
 from controller.console.supervisors import Supervisors
@@ -22,11 +23,14 @@ class Console:
         self._data_dir = data_dir
         self._feed = Feed()
         self._commands = Commands(data_dir, submit)
+        self._recall = Recall(data_dir)
         routes = [
             Route("/api/state", self._state),
             Route("/api/commands", self._commands.post, methods=["POST"]),
             Route("/_ui/feed", self._feed),
             Route("/_ui/supervisors", self._supervisors),
+            Route("/_ui/rounds", self._recall.recent),
+            Route("/_ui/rounds/{number:int}", self._recall.one),
             *page_routes(Path(__file__).with_name("static")),
         ]
         self._server = WebServer("console", routes, settings.access, port_setting="[console] port")
@@ -40,6 +44,7 @@ class Console:
     def stop(self) -> None:
         self._server.stop()
         self._commands.stop()
+        self._recall.stop()
 
     async def _state(self, _: Request) -> Response:
         if state := self._feed.latest:

@@ -7,6 +7,7 @@ import { money, plain, seatNumbers, spotLabel } from "./words.js";
 
 const CROSS = ["across", "down", "middle"];
 const PILES = ["burn", "stub", "extra"];
+const MOST_NAMED = 6;
 const SMALLEST_FIT = 0.6;
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => fit(target)));
 
@@ -119,6 +120,7 @@ function houseCards(state) {
   return [
     display.entries.start &&
       el(".place", el("b.dice", display.entries.dice), el("h3", `Start: ${plain(display.entries.start)}`)),
+    display.counted?.correct && el(".place", el("h3", "Stub count"), el("b", "Correct")),
     places.includes("middle") && cross(state),
     hands.map((place) => houseHand(state, place)),
     places.filter((place) => PILES.includes(place)).map((place) => pile(state, place)),
@@ -166,8 +168,20 @@ function notice({ display }) {
     const [counted, expected] = display.count;
     return el(".notice", el("h2.count", `${counted} of ${expected}`), el("p", "cards counted"));
   }
+  if (display.counted) return countResult(display.counted);
   const limits = Object.entries(display.limits).map(([name, range]) =>
     el("span", `${spotLabel(display, name)} ${range.map((cents) => money(cents, display.currency)).join("–")}`),
   );
   return el(".notice", el("h2", display.step === "closed" ? "Table closed" : display.title), el("p", limits));
+}
+
+function countResult({ correct, actual, expected, missing, doubled }) {
+  const named = (title, codes) =>
+    codes?.length > 0 &&
+    el(".cards", title, codes.slice(0, MOST_NAMED).map(card), codes.length > MOST_NAMED && `and ${codes.length - MOST_NAMED} more`);
+  return el(
+    ".notice",
+    el("h2", `${correct ? "Deck complete" : "Deck is wrong"}: ${actual} of ${expected}`),
+    el(".faults", named("Missing", missing), named("Doubled", doubled)),
+  );
 }

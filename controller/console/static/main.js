@@ -1,0 +1,117 @@
+// Draws the page's layers from the table's state: play, then a hold, a sheet or an outage over it.
+
+import { el, fill, lamp, update } from "/_ui/web/dom.js";
+import { drawFelt } from "/_ui/web/felt.js";
+import { follow } from "/_ui/web/live.js";
+import { command, controlsContent, forgetNotice, restAdvance } from "./controls.js";
+import { canBeSet, diceButtons, openDice, openSeatHand, unsetHand, wantsDice } from "./entries.js";
+import { holdContent } from "./hold.js";
+import { listenToKeys } from "./keys.js";
+import { closeAllSheets, closeOutdatedSheets, closeSheet, openSheet, sheetContent, topSheet } from "./sheets.js";
+import { drawWith, redraw, table } from "./table.js";
+import { openWagers } from "./wagers.js";
+
+const part = (id) => document.getElementById(id);
+const LAYERS = ["outage", "sheet", "hold", "play"].map(part);
+
+// The dealer has put a hold aside to look at the felt.
+let peeking = false;
+let drawnSheet;
+
+function front() {
+  return LAYERS.find((layer) => !layer.hidden);
+}
+
+function peek(atFelt) {
+  peeking = atFelt;
+  redraw();
+}
+
+function show(id, content, draw = update) {
+  part(id).hidden = !content;
+  draw(part(id), content);
+}
+
+function statusContent({ station, display, devices, round }) {
+  return [
+    el("b.table-id", station.table),
+    el("span.title", display.title),
+    el("b", round !== null && `Round ${round}`),
+    el("span.dealer", display.dealer && `Dealer: ${display.dealer}`),
+    table.linked ? [lamp("Shoe", devices.shoe), lamp("Sensors", devices.sensors), lamp("Broker", station.broker)] : lamp("Controller", false),
+  ];
+}
+
+function warningsContent({ station: { warnings } }) {
+  const readAll = () => openSheet({ title: "Warnings", body: (now) => now.station.warnings.map((text) => el("p.nothing", text)) });
+  return warnings.length > 0 && el("button", { onclick: readAll }, `Warning: ${warnings.join(" ")}`);
+}
+
+function outageContent() {
+  if (table.linked === false) {
+    return [el("h2", "No connection to the controller"), el("p", "Stop dealing. This screen reconnects by itself.")];
+  }
+  const fault = table.state?.station.fault;
+  return fault && [el("h2", "The table is taking no input"), el("p", fault), el("p", "Stop dealing and call a supervisor.")];
+}
+
+function drawPlay(state) {
+  const onSeat = (seat) => (canBeSet(state, `seat${seat}`) ? openSeatHand(seat) : openWagers(seat));
+  update(part("warnings"), warningsContent(state));
+  update(part("controls"), controlsContent(state, () => peek(false)));
+  drawFelt(part("felt"), state, {
+    onSeat: state.display.step !== "closed" && onSeat,
+    handOf: (seat) => unsetHand(state, seat, command),
+    centre: wantsDice(state) && diceButtons(command),
+  });
+}
+
+drawWith(() => {
+  const { state } = table;
+  const covered = front() !== part("play");
+  show("outage", outageContent());
+  if (state) {
+    const sheet = topSheet();
+    show("hold", state.held && !peeking && holdContent(state, () => peek(true)));
+    // Another sheet gets new elements, so that a finger already down cannot press what takes their place.
+    show("sheet", sheet && sheetContent(state), sheet === drawnSheet ? update : fill);
+    drawnSheet = sheet;
+    if (covered && front() === part("play")) restAdvance();
+    update(part("status"), statusContent(state));
+    drawPlay(state);
+  }
+  for (const layer of LAYERS) layer.inert = layer !== front();
+});
+
+function takeState(state) {
+  const before = table.state;
+  table.state = state;
+  forgetNotice();
+  if (before?.station.turn !== state.station.turn) restAdvance();
+  // A new flag must be seen, and whatever was being entered was meant for the table as it stood before.
+  if (JSON.stringify(before?.display.flags) !== JSON.stringify(state.display.flags)) {
+    peeking = false;
+    closeAllSheets();
+  }
+  closeOutdatedSheets(state);
+  redraw();
+}
+
+function takeLink(linked) {
+  table.linked = linked;
+  closeAllSheets();
+}
+
+listenToKeys(front, (key) => {
+  if (front() === part("sheet")) {
+    if (topSheet().onKey?.(key)) return true;
+    if (key !== "Escape" && key !== "-") return false;
+    closeSheet();
+    return true;
+  }
+  const typesDice = front() === part("play") && table.state && wantsDice(table.state) && /^\d$/.test(key);
+  if (typesDice) openDice(key);
+  return typesDice;
+});
+document.addEventListener("contextmenu", (event) => event.preventDefault());
+follow("/_ui/feed", takeState, takeLink);

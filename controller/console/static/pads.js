@@ -1,0 +1,128 @@
+// Keypads for a screen with no keyboard. Each of their keys also answers to the real key.
+
+import { chip } from "/_ui/web/cards.js";
+import { el } from "/_ui/web/dom.js";
+import { money } from "/_ui/web/words.js";
+import { confirm, openSheet } from "./sheets.js";
+import { redraw, units } from "./table.js";
+
+const DENOMINATIONS = [100, 500, 2500, 10000, 50000, 100000];
+const LETTER_ROWS = ["1234567890", "qwertyuiop", "asdfghjkl'", "zxcvbnm-.,"];
+
+/** Text being typed, which always matches `pattern`. */
+export class Entry {
+  constructor(pattern, text = "") {
+    this.pattern = pattern;
+    this.text = text;
+  }
+
+  set(text) {
+    if (this.pattern.test(text)) this.text = text;
+    redraw();
+  }
+
+  key(label, key, change) {
+    return el("button", { "data-key": key, onclick: () => this.set(change(this.text)) }, label);
+  }
+
+  eraser() {
+    return this.key("Delete", "Backspace", (text) => text.slice(0, -1));
+  }
+
+  keypad(corner = this.key("Clear", "Delete", () => "")) {
+    const digit = (key) => this.key(key, key, (text) => text + key);
+    return el(".keypad", [..."123456789"].map(digit), corner, digit("0"), this.eraser());
+  }
+}
+
+/** An amount that is typed, or built up by tapping chips as they lie in the stack. */
+export class Amount extends Entry {
+  constructor() {
+    super(/^\d{0,7}(\.\d{0,2})?$/);
+  }
+
+  get cents() {
+    return /\d/.test(this.text) ? Math.round(Number(this.text) * 100) : null;
+  }
+
+  pad(title, currency) {
+    const add = (cents) =>
+      el(
+        "button.denomination",
+        { "aria-label": `Add ${money(cents, currency)}`, onclick: () => this.set(units(this.cents + cents).replace(".00", "")) },
+        chip(cents),
+      );
+    return [
+      el(
+        ".column",
+        readout(title, this.cents === null ? "" : money(this.cents, currency)),
+        el(".denominations", DENOMINATIONS.map(add)),
+        this.key("Clear", "Delete", () => ""),
+      ),
+      this.keypad(this.key(".", ".", (text) => `${text}.`)),
+    ];
+  }
+}
+
+export function readout(title, text) {
+  return el(".readout", el("span.label", title), el("output", text));
+}
+
+/** A column of buttons, each {label, note, disabled}, of which one is picked. The * key picks the next. */
+export function picker(items, picked, pick) {
+  const usable = items.map((_, index) => index).filter((index) => !items[index].disabled);
+  const following = usable.find((index) => index > picked) ?? usable[0];
+  const button = ({ label, note, disabled }, index) =>
+    el(
+      "button",
+      {
+        disabled,
+        "aria-pressed": String(index === picked),
+        "data-key": index === following && "*",
+        onclick: () => {
+          pick(index);
+          redraw();
+        },
+      },
+      el("span", label),
+      " ",
+      el("small", note),
+    );
+  return el(".picker", items.map(button));
+}
+
+export function askNumber({ title, label, digits, first = "", lasts, then }) {
+  const entry = new Entry(new RegExp(`^\\d{0,${digits}}$`), first);
+  openSheet({
+    title,
+    lasts,
+    body: () => el(".columns", el(".column", readout(label, entry.text)), entry.keypad()),
+    actions: () => confirm("Enter", () => then(Number(entry.text)), entry.text !== ""),
+  });
+}
+
+/** With `isName`, each word tapped on the screen starts with a capital. */
+export function askText({ title, label, longest, isName = false, suggestions = [], then }) {
+  const entry = new Entry(new RegExp(`^.{0,${longest}}$`, "u"));
+  const letter = (key) => {
+    const capital = isName ? /(^|[ '-])$/.test(entry.text) : entry.text === "";
+    const shown = capital ? key.toUpperCase() : key;
+    return entry.key(shown, false, (text) => text + shown);
+  };
+  openSheet({
+    title,
+    onKey(key) {
+      if (key.length === 1) entry.set(entry.text + key);
+      return key.length === 1;
+    },
+    body: () =>
+      el(
+        ".keyboard",
+        readout(label, entry.text),
+        suggestions.length > 0 && el(".keys.words", suggestions.map((text) => entry.key(text, false, () => text))),
+        LETTER_ROWS.map((row) => el(".keys", [...row].map(letter))),
+        el(".keys.words", entry.key("Clear", "Delete", () => ""), entry.key("Space", false, (text) => `${text} `), entry.eraser()),
+      ),
+    actions: () => confirm("Enter", () => then(entry.text.trim()), entry.text.trim() !== ""),
+  });
+}

@@ -1,0 +1,97 @@
+// Sheets are the screens that cover the felt. A new one is a function that calls openSheet, and a line in menu.js.
+
+import { el } from "/_ui/web/dom.js";
+import { redraw, send, table } from "./table.js";
+
+const stack = [];
+
+/**
+ * A sheet has a `title` and `body(state)`, which is drawn again at each change. It may have `actions(state)`
+ * for its bottom bar, `onKey(key)` that says whether it used the key, and `lasts(state)`: once that is false
+ * the sheet closes by itself.
+ */
+export function openSheet(sheet) {
+  stack.push(sheet);
+  redraw();
+  return sheet;
+}
+
+export function topSheet() {
+  return stack.at(-1);
+}
+
+/** Close a sheet, with any that were opened from it. */
+export function closeSheet(sheet = topSheet()) {
+  if (stack.includes(sheet)) stack.length = stack.indexOf(sheet);
+  redraw();
+}
+
+export function returnTo(sheet) {
+  if (stack.includes(sheet)) stack.length = stack.indexOf(sheet) + 1;
+  redraw();
+}
+
+export function closeAllSheets() {
+  closeSheet(stack[0]);
+}
+
+export function closeOutdatedSheets(state) {
+  const outdated = stack.find((sheet) => sheet.lasts?.(state) === false);
+  if (outdated) closeSheet(outdated);
+}
+
+export function whileThisRound() {
+  const { round } = table.state;
+  return (state) => state.round === round;
+}
+
+/** Send a command from the top sheet, which shows any refusal. Gives that refusal, or null. */
+export async function attempt(command, fields, onDone = closeAllSheets) {
+  const sheet = topSheet();
+  if (sheet.busy) return { reason: "busy" };
+  Object.assign(sheet, { busy: true, problem: null });
+  redraw();
+  const refusal = await send(command, fields);
+  Object.assign(sheet, { busy: false, problem: refusal?.message });
+  if (!refusal && stack.includes(sheet)) onDone();
+  redraw();
+  return refusal;
+}
+
+export function sheetContent(state) {
+  const sheet = topSheet();
+  return [
+    el(".sheet-body", sheet.body(state)),
+    el(
+      "footer.sheet-bar",
+      el("button.back", { onclick: () => closeSheet() }, "Back"),
+      el(".sheet-heading", el("h2", { id: "sheet-title" }, sheet.title), el("p.problem", { role: "alert" }, sheet.problem)),
+      sheet.actions?.(state),
+    ),
+  ];
+}
+
+/** A grid of large buttons, each {label, note, choose, disabled, kind, key}. Keys are 1 to 9 unless given. */
+export function choices(items) {
+  const button = ({ label, note, choose, disabled, kind = "", key }, index) => {
+    key ??= index < 9 && index + 1;
+    return el(
+      `button.choice.${kind}`,
+      { onclick: choose, disabled, "data-key": key },
+      key && keyHint(key),
+      el("b", label),
+      " ",
+      note && el("small", note),
+    );
+  };
+  return el(".choices", items.filter(Boolean).map(button));
+}
+
+export function keyHint(key) {
+  return el("kbd", { "aria-hidden": "true" }, key);
+}
+
+/** The sheet's main button, which Enter presses. */
+export function confirm(label, onclick, enabled = true) {
+  return el("button.primary.confirm", { onclick, disabled: !enabled || topSheet().busy, "data-key": "Enter" }, label);
+}

@@ -1,0 +1,37 @@
+// The page's one copy of the table's state, and the way to send it a command.
+
+import { ask } from "/_ui/web/live.js";
+
+export const table = { state: null, linked: null };
+
+let painter;
+
+export function drawWith(paint) {
+  painter = paint;
+}
+
+/** Call it after changing anything that the page shows. */
+export function redraw() {
+  painter();
+}
+
+/** Aims a command at this very moment: the table refuses it after any advance, flag or ruling. */
+export function thisTurn() {
+  const { round, phase, station } = table.state;
+  return { round, phase, turn: station.turn };
+}
+
+export function thisRound() {
+  return { round: table.state.round };
+}
+
+/** Gives null if the command was done, or else the refusal: a reason and a message. */
+export async function send(command, fields) {
+  const answer = await ask("/api/commands", { command, ...fields });
+  return answer.ok ? null : answer.body;
+}
+
+/** An amount as the script language writes it. */
+export function units(cents) {
+  return (cents / 100).toFixed(2);
+}

@@ -1,0 +1,67 @@
+"""A dealer's finger on the console."""
+
+import re
+
+from playwright.sync_api import expect
+
+from controller.console.supervisors import Supervisors
+
+PIN = "482916"
+# What a finger could miss: anything that scrolls, is cut off, or lies outside the screen.
+_MISFITS = """() => {
+  const misfits = [];
+  for (const each of document.querySelectorAll("html, #status, #play, #controls, .prompt, .cloth, .seat, .line")) {
+    const spills = each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1;
+    if (spills) misfits.push(`${each.id || each.className || each.tagName} spills`);
+  }
+  const felt = document.querySelector("#felt").getBoundingClientRect();
+  for (const each of document.querySelectorAll("#felt :is(.card, .chip, .line, .legend, button)")) {
+    const box = each.getBoundingClientRect();
+    if (box.left < felt.left || box.right > felt.right || box.top < felt.top || box.bottom > felt.bottom) {
+      misfits.push(`${each.className} is off the felt`);
+    }
+  }
+  return misfits;
+}"""
+
+
+def add_supervisor(rig, name="Ana", pin=PIN):
+    Supervisors(rig.config.data_dir).add(name, pin)
+
+
+class Dealer:
+    def __init__(self, page):
+        self.page = page
+        self.felt = page.locator("#felt")
+        self.hold = page.locator("#hold")
+        self.sheet = page.locator("#sheet")
+        self.prompt = page.locator(".prompt")
+        self.advance_button = page.locator(".advance")
+
+    def button(self, name):
+        """On the screen in front, by how its label starts."""
+        front = self.page.locator("main > :not([inert])")
+        return front.get_by_role("button", name=re.compile(rf"^{re.escape(name)}(\s|$)"))
+
+    def tap(self, *names):
+        for name in names:
+            self.button(name).tap()
+
+    def advance(self, action):
+        """Once the button offers `action`."""
+        self.tap(f"Advance {action}")
+
+    def seat(self, number):
+        return self.felt.locator(f".seat[aria-label='Seat {number}']")
+
+    def sign(self, name="Ana", pin=PIN):
+        self.tap(name, *pin, "Confirm")
+
+    def lines(self, seat):
+        """A seat's payout, once there is one."""
+        lines = self.seat(seat).locator(".line")
+        expect(lines.first).to_be_visible()
+        return [" ".join(text.split()) for text in lines.all_inner_texts()]
+
+    def misfits(self):
+        return self.page.evaluate(_MISFITS)
