@@ -1,0 +1,35 @@
+from itertools import cycle, islice
+
+import click
+
+from controller.errors import UserError
+from controller.games.registry import GAMES
+
+_MOST_TABLES = 50
+
+
+@click.command("demo")
+@click.option("--game", type=click.Choice(list(GAMES), case_sensitive=False), help="Play only this game.")
+@click.option(
+    "--tables",
+    type=click.IntRange(1, _MOST_TABLES),
+    metavar="N",
+    help="How many tables. The default is one of each game.",
+)
+@click.option("--rounds", type=click.IntRange(1), metavar="N", help="Exit once each table has played N.")
+@click.option("--fast", is_flag=True, help="Deal as fast as the tables can follow.")
+@click.option("--json", "as_json", is_flag=True, help="Print each event as it was published, one a line.")
+@click.option("--manual", is_flag=True, help="No automatic dealer: work the devices yourself, from a page.")
+def command(
+    game: str | None, tables: int | None, rounds: int | None, fast: bool, as_json: bool, manual: bool
+) -> None:
+    """Run a whole floor with no hardware: a broker, tables, their consoles and the floor monitor."""
+    from controller.sim.demo import Plan, run_demo
+    from controller.sim.interrupts import until_interrupted
+
+    if manual and fast:
+        raise UserError("--fast hurries the automatic dealer, and --manual has none. Leave one of them out.")
+    choice = [GAMES[game]] if game else list(GAMES.values())
+    games = list(islice(cycle(choice), tables or len(choice)))
+    with until_interrupted(unfinished_is_failure=rounds is not None):
+        run_demo(Plan(games=games, rounds=rounds, fast=fast, manual=manual, as_json=as_json))

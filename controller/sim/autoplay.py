@@ -1,0 +1,89 @@
+"""Puts the automatic dealer to work on a running table."""
+
+import threading
+from collections.abc import Callable
+from contextlib import suppress
+from random import Random
+
+from controller.sim.console_client import ConsoleLost
+from controller.sim.dealer import Dealer
+from controller.sim.table import SimulatedTable
+from controller.sim.watch import Watch
+from controller.table.inputs import Bet
+from controller.table.irregularities import CALLED_BY_DEALER
+from controller.table.view import View
+
+# Seconds before the dealer acts, at a human pace.
+_PAUSES = {"bet": 2.0, "deal": 0.5, "counting": 0.2, "decide": 3.0, "pause": 3.0, "enter": 1.5, "settle": 5.0}
+_CHIP_S = 0.25
+_HELD_S = 6.0
+# Someone at the console called the misdeal, and may want to rule on it too.
+_CALLED_S = 60.0
+_IDLE_S = 0.2
+_ANSWER_S = 15.0
+
+
+class Autoplay:
+    def __init__(
+        self,
+        table: SimulatedTable,
+        watch: Watch,
+        random: Random,
+        *,
+        fast: bool,
+        say: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        self._table = table
+        self._watch = watch
+        self._dealer = Dealer(random, table.config.rules, can=table.reach.can)
+        self._fast = fast
+        self._say = say
+        self._said = ""
+        self._stopping = threading.Event()
+
+    def stop(self) -> None:
+        self._stopping.set()
+
+    def run(self, last_round: int | None = None) -> None:
+        """Deal until stopped, or until the round with that number is over."""
+        latest_round = 0
+        while not self._stopping.is_set():
+            view = self._watch.wait_for(lambda _: True, _ANSWER_S)
+            if view is None:
+                self._tell(
+                    "No state has come from the table. Check that it and its console or broker are up."
+                )
+                continue
+            latest_round = view.round or latest_round
+            if last_round and latest_round >= last_round and view.round is None:
+                return
+            if self._fast or not self._watch.moved_on(view, _pause(view)):
+                self._act(view if self._fast else self._watch.view or view)
+
+    def _act(self, view: View) -> None:
+        # A retained state outlives its controller.
+        commands = self._dealer.next(view) if self._table.has_controller else []
+        if not commands:
+            if view.held or view.display.step == "closed":
+                self._tell(f"The dealer is waiting. {view.prompt}")
+            self._stopping.wait(_IDLE_S)
+            return
+        self._said = ""
+        with suppress(ConsoleLost):  # The controller stopped, and will show where it stands when it is back.
+            for command in commands:
+                self._table.perform(command)
+                if isinstance(command, Bet) and not self._fast and self._stopping.wait(_CHIP_S):
+                    return
+        self._watch.moved_on(view, _ANSWER_S)
+
+    def _tell(self, news: str) -> None:
+        if news != self._said:
+            self._said = news
+            self._say(news)
+
+
+def _pause(view: View) -> float:
+    display = view.display
+    if view.held:
+        return _CALLED_S if any(flag.kind in CALLED_BY_DEALER for flag in display.flags) else _HELD_S
+    return _PAUSES.get("counting" if display.count else display.step, _IDLE_S)

@@ -1,0 +1,129 @@
+"""A simulated table that a visitor works by hand: the real chips and cards, as against what is sensed."""
+
+import threading
+from collections.abc import Callable
+from random import Random
+
+import msgspec
+
+from controller.errors import UserError
+from controller.poker.cards import UNREAD, Card
+from controller.sim.reach import Way
+from controller.sim.table import SimulatedTable
+from controller.sim.watch import Watch
+from controller.table.felt import Position
+from controller.table.inputs import Bet, Command, Device, Draw
+from controller.table.script import parse_line
+from controller.table.view import View
+
+# Where a card lies that no round took.
+_ASIDE = "aside"
+_ANSWER_S = 5.0
+# A stray card changes nothing that could be waited for.
+_STRAY_S = 0.3
+
+
+class HandTable:
+    """`publish` is given what the page draws, after each change."""
+
+    def __init__(self, table: SimulatedTable, publish: Callable[[bytes], None]) -> None:
+        self._table = table
+        self._publish = publish
+        self._watch = Watch()
+        self._random = Random()
+        self._chips: dict[Position, int | None] = {}
+        self._stub: list[Card] = []
+        self._cards: dict[str, list[Card]] = {}
+        # One pair of hands works the devices, while states go on arriving.
+        self._hands = threading.Lock()
+        self._felt = threading.RLock()
+        self._shuffle()
+
+    def show(self, state: bytes) -> None:
+        before = self._watch.view
+        with self._felt:
+            self._watch.show(state)
+            now = self._watch.view
+            if before and now and before.round != now.round and (before.round or not now.dealt):
+                self._shuffle()
+            self._redraw()
+
+    def do(self, line: str) -> None:
+        """A line of script that a device can say, or one of `next`, `rest`, `shuffle` and `sweep`."""
+        chores = {"next": self._next, "rest": self._rest, "shuffle": self._shuffle, "sweep": self._sweep}
+        with self._hands:
+            if line in chores:
+                chores[line]()
+            else:
+                for command in parse_line(line, by="script"):
+                    self._perform(command)
+            self._redraw()
+
+    def _perform(self, command: Command) -> None:
+        if isinstance(command, Draw):
+            self._draw(command)
+            return
+        if self._table.reach.way(command, self._table.unplugged) in (Way.CONSOLE, Way.CLOCK):
+            raise UserError("No device that is plugged in can say that. Plug it in, or use the console.")
+        self._table.perform(command)
+        if isinstance(command, Bet):
+            with self._felt:
+                self._chips[command.seat, command.spot] = command.cents
+
+    def _next(self) -> None:
+        if not self._stub:
+            raise UserError("The shoe is empty. Shuffle.")
+        self._draw(Draw(self._stub[-1]))
+
+    def _rest(self) -> None:
+        for _ in range(len(self._stub)):
+            view = self._watch.view
+            if view is None or view.next is None:
+                return
+            self._next()
+
+    def _draw(self, draw: Draw) -> None:
+        if Device.SHOE in self._table.unplugged:
+            raise UserError("The shoe is unplugged. Plug it in first.")
+        before = self._watch.view
+        self._table.perform(draw)
+        after = before and self._watch.wait_for(
+            lambda view: (view.dealt, view.display.count) != (before.dealt, before.display.count),
+            _ANSWER_S if before.round else _STRAY_S,
+        )
+        with self._felt:
+            card = self._stub[-1] if draw.card == UNREAD and self._stub else draw.card
+            self._stub = [other for other in self._stub if other != card]
+            self._cards.setdefault(_place_that_grew(before, after), []).append(card)
+            self._redraw()
+
+    def _shuffle(self) -> None:
+        deck = self._table.config.game.deck
+        with self._felt:
+            self._stub, self._cards = self._random.sample(deck, len(deck)), {}
+
+    def _sweep(self) -> None:
+        for position in [position for position, cents in self._chips.items() if cents != 0]:
+            self._perform(Bet(*position, 0))
+
+    def _redraw(self) -> None:
+        with self._felt:
+            if view := self._watch.view:
+                scene = {
+                    "state": view,
+                    "chips": [(*position, cents) for position, cents in self._chips.items() if cents != 0],
+                    "cards": self._cards,
+                    "deck": self._table.config.game.deck,
+                    "stub": sorted(self._stub),
+                    "plugged": {device.value: device not in self._table.unplugged for device in Device},
+                }
+                self._publish(msgspec.json.encode(scene))
+
+
+def _place_that_grew(before: View | None, after: View | None) -> str:
+    if before and after:
+        was = before.display.places if before.round == after.round else {}
+        for place, (_, drawn) in after.display.places.items():
+            if drawn > was.get(place, (0, 0))[1]:
+                return place
+    return _ASIDE
