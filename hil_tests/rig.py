@@ -16,6 +16,7 @@ from controller.games.registry import GAMES
 from controller.money import to_cents
 from drivers.sim import simulate_sensors, simulate_shoe
 from hil_tests.broker import PATIENCE_S, Subscriber, free_port
+from hil_tests.cables import null_modem
 
 TABLECTL = [sys.executable, "-m", "controller"]
 
@@ -43,16 +44,17 @@ class Rig:
     """`with` plugs in the devices and starts the service; `Rig(..., start=False)` leaves it stopped.
 
     Each keyword is a section whose keys go over the usual ones, and None removes a section or a key.
-    `floor` is a subscriber to this table's topics.
+    `floor` is a subscriber to this table's topics. `bench` puts the devices on real cables.
     """
 
-    def __init__(self, folder, broker_url, game="three-card-poker", *, start=True, **sections):
+    def __init__(self, folder, broker_url, game="three-card-poker", *, start=True, bench=None, **sections):
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.config_path = self.folder / "table.toml"
         self.process = None
         self._broker_url = broker_url
         self._start = start
+        self._bench = bench or {}
         seats = (sections.get("table") or {}).get("seats", 6)
         wiring = {"advance": 0, "resume": 62, "void": 63}
         for index, spot in enumerate(GAMES[game].spot):
@@ -89,10 +91,12 @@ class Rig:
             self.floor = stack.enter_context(
                 Subscriber(self._broker_url, topic, session=f"rig-{free_port()}")
             )
-            self.shoe = stack.enter_context(simulate_shoe(config.shoe.settings))
-            self.sensors = stack.enter_context(
-                simulate_sensors(config.sensors.settings, config.sensors.channels)
-            )
+            self.shoe = simulate_shoe(config.shoe.settings)
+            self.shoe.null_modem = null_modem(self._bench.get("shoe"), config.shoe.settings)
+            self.sensors = simulate_sensors(config.sensors.settings, config.sensors.channels)
+            self.sensors.null_modem = null_modem(self._bench.get("sensors"), config.sensors.settings)
+            stack.enter_context(self.shoe)
+            stack.enter_context(self.sensors)
             stack.callback(self.kill)
             if self._start:
                 self.start()

@@ -98,6 +98,7 @@ class _Cable:
         _clear_stale(link)
         self._link = link
         self._ends = ExitStack()
+        self._unread: Callable[[], bool]
         if null_modem:
             self._open_port(null_modem)
         else:
