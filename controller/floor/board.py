@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Mapping
 from typing import NamedTuple
 
-import msgspec
 from msgspec import Struct
 
 from controller.floor.alerts import Alarm, Alert
@@ -39,9 +38,9 @@ class Changes(Struct, omit_defaults=True):
     """What a page has yet to be told."""
 
     condition: Condition
+    whole: bool
     tiles: list[Tile] = []
     alerts: list[Alert] | None = None
-    state: msgspec.Raw | None = None
 
 
 class Board:
@@ -50,7 +49,6 @@ class Board:
         self._tables: dict[str, Presence] = {}
         # Each with the version at which it last changed, and in that order.
         self._tiles: dict[str, tuple[int, Tile]] = {}
-        self._states_changed: dict[str, int] = {}
         self._alerts: tuple[int, list[Alert]] = (1, [])
         self._version = 1
         self._unsaved: dict[str, Health | None] = {}
@@ -82,8 +80,6 @@ class Board:
             match message:
                 case State():
                     table.take_state(message, payload, now, retained=retained)
-                    self._version += 1
-                    self._states_changed[table.id] = self._version
                 case Health():
                     if message != table.health:  # A table repeats its last one on each connection.
                         self._unsaved[table.id] = message
@@ -146,24 +142,25 @@ class Board:
     def clock_error_ms(self, table_id: str) -> int | None:
         return self._tables[table_id].clock_error_ms
 
+    def picture(self, table_id: str) -> bytes | None:
+        return self._tables[table_id].picture
+
     def tiles(self) -> list[Tile]:
         with self._lock:
             return [self._tiles[table_id][1] for table_id in sorted(self._tiles)]
 
-    def changes(self, since: int, watched: str | None) -> tuple[int, Changes | None]:
+    def changes(self, since: int) -> tuple[int, Changes | None]:
         """The version now, and all that changed after version `since`. From 0, that is the whole floor."""
         with self._lock:
             if since == self._version:
                 return since, None
-            changes = Changes(self.condition)
+            changes = Changes(self.condition, whole=since == 0)
             for version, tile in reversed(self._tiles.values()):
                 if version <= since:
                     break
                 changes.tiles.append(tile)
             if self._alerts[0] > since:
                 changes.alerts = self._alerts[1]
-            if watched and self._states_changed.get(watched, 0) > since:
-                changes.state = self._tables[watched].picture()
             return self._version, changes
 
     def _table(self, table_id: str, now: float) -> Presence:

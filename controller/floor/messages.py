@@ -21,6 +21,8 @@ MOST_SEQ = 2**53 - 1
 Name = Annotated[str, Meta(max_length=200)]
 JournalId = Annotated[str, Meta(min_length=1, max_length=128)]
 Number = Annotated[int, Meta(ge=0, le=MOST_SEQ)]
+# What the page draws one by one.
+Few = Annotated[int, Meta(ge=0, le=120)]
 Stake = Annotated[int, Meta(ge=0, le=MOST_CENTS)]
 Net = Annotated[int, Meta(ge=-(10**16), le=10**16)]
 
@@ -144,7 +146,8 @@ class Display(Struct, frozen=True):
     title: Name = ""
     currency: Name = ""
     step: Name = ""
-    seats: Number = 0
+    seats: Few = 0
+    places: dict[Name, tuple[Few, Few]] = {}
     limits: dict[Name, tuple[Number, Number]] = {}
     chips: list[Chip] = []
     dealer: str | None = None

@@ -3,7 +3,6 @@
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-import msgspec
 from msgspec import Struct
 
 from controller.floor.alerts import Alarm
@@ -15,7 +14,6 @@ from controller.games.registry import GAMES
 # Three health messages missed. A will is lost if the broker dies too, and not every broker retains one.
 SILENCE_S = 35.0
 _TWIN_REMINDER_S = 600.0
-_MOST_SEATS = 12
 _MOST_FAULTS = 8
 _LONGEST_TEXT = 300
 
@@ -55,7 +53,8 @@ class Presence:
     online: bool | None = None
     tally: Tally = field(default_factory=Tally)
     state: State | None = None
-    state_bytes: bytes | None = None
+    # The `state` message, if a felt can be drawn from it.
+    picture: bytes | None = None
     display: Display = field(default_factory=Display)
     health: Health | None = None
     devices: dict[str, bool] = field(default_factory=dict)
@@ -77,7 +76,8 @@ class Presence:
             self.display = decode(state.display, Display)
         except Rejected:
             self.display = Display()
-        self.state, self.state_bytes, self.devices = state, payload, state.devices
+        self.state, self.devices = state, state.devices
+        self.picture = payload if self.display.seats else None
         self.title = self.display.title or state.game or self.title
         if not retained:
             self._hear(now)
@@ -103,7 +103,6 @@ class Presence:
     def tile(self) -> Tile:
         state, display, health = self.state, self.display, self.health
         game = GAMES.get(state.game) if state else None
-        seats = min(display.seats, _MOST_SEATS)
         faults = list(health.faults.values())[:_MOST_FAULTS] if health else []
         return Tile(
             id=self.id,
@@ -114,8 +113,8 @@ class Presence:
             phase=state.phase if state else None,
             closed=state is not None and "closed" in (state.phase, display.step),
             round=state.round if state else None,
-            seats=seats,
-            players=sorted({chip.seat for chip in display.chips if 1 <= chip.seat <= seats}),
+            seats=display.seats,
+            players=sorted({chip.seat for chip in display.chips if 1 <= chip.seat <= display.seats}),
             limits=display.limits.get(game.antes[0]) if game else None,
             currency=display.currency,
             dealer=display.dealer and display.dealer[:_LONGEST_TEXT],
@@ -125,10 +124,6 @@ class Presence:
             clock_unsynced=health is not None and not health.clock.synced,
             console_url=_web_address(health.console_url) if health else None,
         )
-
-    def picture(self) -> msgspec.Raw | None:
-        """The `state` message, on one line."""
-        return msgspec.Raw(msgspec.json.format(self.state_bytes, indent=-1)) if self.state_bytes else None
 
     def _hear(self, now: float) -> None:
         self.online = self.was_online = True

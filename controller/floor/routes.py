@@ -66,6 +66,7 @@ class Site:
             "/api/wagers.csv": self._export,
             "/metrics": self._metrics,
             "/_ui/feed": self._feed,
+            "/_ui/state": self._state,
             "/_ui/summary": self._summary,
             "/_ui/rounds": self._rounds,
         }
@@ -108,15 +109,17 @@ class Site:
             headers={"Content-Disposition": 'attachment; filename="wagers.csv"'},
         )
 
-    async def _feed(self, request: Request) -> Response:
-        changes = self._changes(request.query_params.get("table"))
-        return StreamingResponse(changes, media_type="text/event-stream")
+    async def _state(self, request: Request) -> Response:
+        return json_response(self._board.picture(self._known(request.query_params.get("table", ""))))
 
-    async def _changes(self, watched: str | None) -> AsyncIterator[bytes]:
+    async def _feed(self, _: Request) -> Response:
+        return StreamingResponse(self._changes(), media_type="text/event-stream")
+
+    async def _changes(self) -> AsyncIterator[bytes]:
         """The whole floor, then what changes. A slow browser gets fewer, larger messages and no queue."""
         version, spoke_at = 0, 0.0
         while True:
-            version, changes = self._board.changes(version, watched)
+            version, changes = self._board.changes(version)
             if changes or time.monotonic() - spoke_at > _BEAT_EVERY_S:
                 yield b"data: %b\n\n" % msgspec.json.encode(changes) if changes else _BEAT
                 spoke_at = time.monotonic()

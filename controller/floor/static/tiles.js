@@ -1,0 +1,143 @@
+// The wall of tables. Only tiles that changed are redrawn, and only those whose trouble changed are moved.
+
+import { el, update } from "/_ui/web/dom.js";
+import { money, plain } from "/_ui/web/words.js";
+import { counted, tableLink } from "./format.js";
+
+// The first that fits is a table's standing, and tiles are sorted in this order.
+const STANDINGS = [
+  { kind: "held", word: "Held", trouble: true, fits: (tile) => tile.held && tile.online },
+  { kind: "offline", word: "Offline", trouble: true, fits: (tile) => tile.online === false },
+  { kind: "fault", word: "Fault", trouble: true, fits: (tile) => tile.devices_offline || tile.faults },
+  { kind: "waiting", word: "Not heard", trouble: true, fits: (tile) => tile.online === null },
+  { kind: "behind", word: "Catching up", trouble: true, fits: (tile) => tile.missing > (tile.lost ?? 0) },
+  { kind: "closed", word: "Closed", fits: (tile) => tile.closed },
+  { kind: "open", word: "Online", fits: () => true },
+];
+const byName = new Intl.Collator("en", { numeric: true }).compare;
+
+export const standingOf = (tile) => STANDINGS.find((standing) => standing.fits(tile));
+
+export const FILTERS = {
+  Tables: () => true,
+  "In play": (tile) => tile.online && tile.round !== undefined,
+  Trouble: (tile) => standingOf(tile).trouble || tile.alerts,
+  Held: (tile) => tile.held && tile.online,
+  Offline: (tile) => !tile.online,
+  Closed: (tile) => tile.closed && tile.online,
+};
+
+function rank(tile) {
+  const standing = standingOf(tile);
+  if (standing.trouble) return STANDINGS.indexOf(standing);
+  return STANDINGS.length + (tile.alerts ? 0 : tile.closed ? 2 : 1);
+}
+
+export function badge(tile) {
+  const { kind, word } = standingOf(tile);
+  return el(`span.badge.${kind}`, word);
+}
+
+export function consoleLink(tile) {
+  const attributes = { href: tile.console_url, target: "_blank", rel: "noopener noreferrer" };
+  return tile.console_url && el("a.console", attributes, "Console");
+}
+
+export function limits(tile) {
+  return tile.limits?.map((cents) => money(cents, tile.currency ?? "")).join("–");
+}
+
+/** What is wrong, worst first. */
+export function troubles(tile) {
+  const awaited = tile.missing - (tile.lost ?? 0);
+  return [
+    tile.held && (tile.online ? tile.flag : "Held when last heard."),
+    ...(tile.devices_offline ?? []).map((device) => `${plain(device)} offline.`),
+    ...(tile.faults ?? []),
+    awaited > 0 && `${counted(awaited, "event")} to fetch.`,
+    tile.lost && `${counted(tile.lost, "event")} cannot be fetched.`,
+  ].filter(Boolean);
+}
+
+function doing(tile) {
+  if (!tile.online || !tile.phase) return tile.online ? "Waiting for its next move" : "No live picture";
+  return tile.round === undefined ? plain(tile.phase) : `${plain(tile.phase)} · round ${tile.round}`;
+}
+
+function contents(tile) {
+  const players = (tile.online && tile.players) || [];
+  const seats = Array.from({ length: tile.seats ?? 0 }, (_, index) => el(players.includes(index + 1) ? "i.taken" : "i"));
+  const [trouble] = troubles(tile);
+  return [
+    el(".top", el("a.id", { href: tableLink(tile.id), title: tile.id }, tile.id), badge(tile)),
+    el(".row.quiet", el("span", tile.title ?? "Unknown game"), el("span.limits", limits(tile))),
+    el("p.doing", doing(tile)),
+    trouble
+      ? el("p.trouble", { title: trouble }, trouble)
+      : el(".row.quiet", el("span.dots", seats, tile.online && counted(players.length, "player")), el("span", tile.dealer)),
+    el(
+      ".row.foot.quiet",
+      el("span", counted(tile.rounds, "round")),
+      tile.alerts && el("span.alerted", counted(tile.alerts, "alert")),
+      consoleLink(tile),
+    ),
+  ];
+}
+
+export class Wall {
+  #element;
+  #entries = new Map();
+  #wanted = () => true;
+
+  constructor(element) {
+    this.#element = element;
+  }
+
+  get tiles() {
+    return Array.from(this.#entries.values(), (entry) => entry.tile);
+  }
+
+  tile(id) {
+    return this.#entries.get(id)?.tile;
+  }
+
+  /** With `whole`, tables that are not in `tiles` go. */
+  take(tiles, whole) {
+    if (whole) {
+      this.#entries.clear();
+      this.#element.replaceChildren();
+    }
+    let moved = false;
+    for (const tile of tiles) {
+      const entry = this.#entries.get(tile.id) ?? { node: el("article", { "data-table": tile.id }) };
+      this.#entries.set(tile.id, entry);
+      if (entry.rank !== rank(tile)) {
+        entry.node.remove();
+        moved = true;
+      }
+      Object.assign(entry, { tile, rank: rank(tile) });
+      entry.node.className = `tile ${standingOf(tile).kind}`;
+      entry.node.hidden = !this.#wanted(tile);
+      update(entry.node, contents(tile));
+    }
+    if (moved) this.#place();
+  }
+
+  narrow(filter, search) {
+    const words = search.toLowerCase().split(/\s+/);
+    this.#wanted = (tile) => {
+      const text = [tile.id, tile.title, tile.dealer].join(" ").toLowerCase();
+      return FILTERS[filter](tile) && words.every((word) => text.includes(word));
+    };
+    for (const { node, tile } of this.#entries.values()) node.hidden = !this.#wanted(tile);
+  }
+
+  #place() {
+    const sorted = [...this.#entries.values()].sort((a, b) => a.rank - b.rank || byName(a.tile.id, b.tile.id));
+    let next = null;
+    for (const { node } of sorted.reverse()) {
+      if (!node.parentNode) this.#element.insertBefore(node, next);
+      next = node;
+    }
+  }
+}
