@@ -8,6 +8,7 @@ import click
 from controller.cli.options import config_file
 from controller.cli.progress import progress_bar
 from controller.config import load_data_dir
+from controller.console.supervisors import Supervisors
 from controller.journal.backup import back_up
 
 
@@ -16,12 +17,12 @@ from controller.journal.backup import back_up
 @click.argument("target", type=click.Path(path_type=Path, readable=False))
 def command(config_path: Path, target: Path) -> None:
     """Copy the journal to TARGET, a new file or a folder. The table may be running."""
+    data_dir = load_data_dir(config_path)
     with progress_bar("Checking the copy") as progress:
-        written, fault = back_up(load_data_dir(config_path), target, progress)
+        written, fault = back_up(data_dir, target, progress)
     click.echo(f"Wrote {written}.")
-    click.echo(
-        f"It holds only the journal. Also copy {config_path}, the files it names, and the supervisors."
-    )
+    others = f"{config_path}, the files that it names, and {Supervisors(data_dir).path}"
+    click.echo(f"It holds only the journal. A new card would also need {others}.")
     if fault:
         click.echo(f"{fault} This backup cannot be restored, so keep the earlier ones.", err=True)
         sys.exit(1)

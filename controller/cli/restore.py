@@ -29,6 +29,6 @@ def command(config_path: Path, source: Path) -> None:
     if handover.unsent:
         click.echo(
             f"Events that the floor may lack, and that could not be sent: {handover.unsent:,}. "
-            f"{handover.cause} Then restore again before starting the table.",
+            f"{handover.cause} Restoring again will send those that are in the backup.",
             err=True,
         )

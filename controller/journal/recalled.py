@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from datetime import datetime
 from typing import Generic, TypeVar
 
 import msgspec
@@ -73,6 +74,9 @@ class _Told(Struct, Generic[_Data]):
     time: str
     clocksynced: bool
     data: _Data
+
+    def __post_init__(self) -> None:
+        datetime.fromisoformat(self.time)  # A damaged time fails here, and not where it is shown.
 
 
 def recall(record: RoundRecord, corrections: Sequence[StoredEvent], head: Head) -> RecalledRound:

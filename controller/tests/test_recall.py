@@ -126,6 +126,12 @@ def test_the_stored_result_is_shown_when_the_replay_differs(table):
     assert "may not give the stored result" in table.run("recall", "--script").err
 
 
+def test_a_round_that_cannot_be_read_is_named(table):
+    table.rounds(2).sql("UPDATE events SET body = CAST(replace(body, 'Z', '!') AS BLOB) WHERE round = 1")
+    assert "round 1 cannot be read" in table.run("recall", 1).err
+    assert table.numbers(2) == [2]
+
+
 def test_a_paused_reader_does_not_keep_the_log_from_being_recycled(table):
     table.rounds(3)
     with JournalReader(table.data_dir) as reader:
