@@ -6,16 +6,15 @@ An error names a row and never an ID: a message can reach a log, and an ID is as
 import codecs
 import csv
 import io
-import os
 import re
 import stat
-import tempfile
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from controller.errors import UserError
+from controller.files import replace_file
 from controller.poker.cards import DECK, DECK_WITH_JOKER, Card, find_card
 
 _MOST_BYTES = 256 * 1024
@@ -114,32 +113,7 @@ def write_deck(path: str | Path, deck: Deck) -> None:
     text = io.StringIO()
     rows = [*deck.cards.items(), *((card_id, _CUT) for card_id in sorted(deck.cut))]
     csv.writer(text).writerows([("id", "card"), *((_TEXT_MARK + card_id, card) for card_id, card in rows)])
-    try:
-        _replace(path.resolve(), text.getvalue().encode())
-    except OSError as error:
-        raise UserError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from None
-
-
-def _replace(path: Path, content: bytes) -> None:
-    fd, draft = tempfile.mkstemp(dir=path.parent, prefix=f".{path.name}.")
-    try:
-        with os.fdopen(fd, "wb") as file:
-            # Whoever could read the old file or its folder, such as the service, can read the new one.
-            model = (path if path.exists() else path.parent).stat()
-            os.fchmod(fd, model.st_mode & 0o664)
-            if os.geteuid() == 0:
-                os.fchown(fd, model.st_uid, model.st_gid)
-            file.write(content)
-            file.flush()
-            os.fsync(fd)
-        Path(draft).replace(path)
-    finally:
-        Path(draft).unlink(missing_ok=True)
-    folder = os.open(path.parent, os.O_RDONLY)
-    try:
-        os.fsync(folder)
-    finally:
-        os.close(folder)
+    replace_file(path, text.getvalue().encode())
 
 
 def _read_text(path: Path) -> str:
@@ -198,11 +172,17 @@ def _uid_length(rows: Sequence[_Row]) -> int:
     return len(uids[0]) if len(uids) > len(rows) / 2 and len(set(map(len, uids))) == 1 else 0
 
 
-def _damage(row: _Row, uid_length: int) -> str | None:
-    if not row.id:
+def id_fault(card_id: str) -> str | None:
+    if not card_id:
         return "the ID is empty. Fill it in, or enrol the deck again."
-    if len(row.id) > _LONGEST_ID or not (row.id.isascii() and row.id.isprintable()):
+    if len(card_id) > _LONGEST_ID or not (card_id.isascii() and card_id.isprintable()):
         return f"no shoe sends such an ID. It must be plain ASCII, {_LONGEST_ID} characters at most."
+    return None
+
+
+def _damage(row: _Row, uid_length: int) -> str | None:
+    if fault := id_fault(row.id):
+        return fault
     if row.marked_as_text:
         return None
     if _SCIENTIFIC.fullmatch(row.id):

@@ -1,6 +1,7 @@
-"""Reads the text files that people write, however their editor saved them."""
+"""The text files that people write: read however their editor saved them, and replaced whole."""
 
 import codecs
+import os
 import re
 import tomllib
 from pathlib import Path
@@ -8,7 +9,7 @@ from typing import Any
 
 from controller.errors import UserError
 
-_TOML_LIMIT = 256 * 1024
+TOML_LIMIT = 256 * 1024
 # UTF-32 goes first, because its little-endian mark begins with UTF-16's.
 _BYTE_ORDER_MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -51,13 +52,48 @@ def decode_text(data: bytes, source: str, limit: int) -> str:
 
 
 def read_toml(path: Path) -> dict[str, Any]:
-    text = read_text(path, _TOML_LIMIT)
+    text = read_text(path, TOML_LIMIT)
     try:
         return tomllib.loads(text)
     except tomllib.TOMLDecodeError as error:
         raise UserError(_explain(path, text, str(error))) from None
     except (RecursionError, ValueError):
         raise UserError(f"{path} has a value that is too long or too deeply nested. Shorten it.") from None
+
+
+def replace_file(path: Path, content: bytes, *, private: bool = False) -> None:
+    """Replace a file whole or not at all, and have it on disk before returning.
+
+    Even when root writes it, it belongs to whoever had the old file or its folder, such as the service.
+    """
+    import tempfile  # A table that writes no file does not pay for it.
+
+    target = path.resolve()
+    try:
+        descriptor, draft = tempfile.mkstemp(dir=target.parent, prefix=f".{target.name}.")
+        try:
+            with os.fdopen(descriptor, "wb") as file:
+                model = (target if target.exists() and not private else target.parent).stat()
+                os.fchmod(descriptor, 0o600 if private else model.st_mode & 0o664)
+                if os.geteuid() == 0:
+                    os.fchown(descriptor, model.st_uid, model.st_gid)
+                file.write(content)
+                file.flush()
+                os.fsync(descriptor)
+            Path(draft).replace(target)
+        finally:
+            Path(draft).unlink(missing_ok=True)
+        sync_folder(target.parent)
+    except OSError as error:
+        raise UserError(f"Cannot write {path}: {error.strerror}. Check the folder and the disk.") from None
+
+
+def sync_folder(folder: Path) -> None:
+    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
+    try:
+        os.fsync(descriptor)
+    finally:
+        os.close(descriptor)
 
 
 def _likely_encodings(data: bytes) -> tuple[str, ...]:

@@ -3,14 +3,25 @@
 from collections.abc import Callable
 from concurrent.futures import Future
 from dataclasses import dataclass, field
+from typing import Literal
 
 from controller.table.events import AlertRaised, InputRefused
 from controller.table.inputs import Command
 
 
 @dataclass(frozen=True)
+class Enrol:
+    """A step of deck enrolment. It takes a supervisor to `start` and to `save`."""
+
+    action: Literal["start", "undo", "save", "cancel"]
+    by: str
+    deck: str = ""
+    with_cut: bool = False
+
+
+@dataclass(frozen=True)
 class Request:
-    command: Command | AlertRaised
+    command: Command | AlertRaised | Enrol
     # What the screen showed when the command was given: any of `round`, `phase` and `turn`.
     aim: dict[str, int | str | None] = field(default_factory=dict)
     # None once the command is done and on disk. By then the console has been given the new view.

@@ -8,6 +8,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from controller.errors import UserError
+from controller.files import sync_folder as sync_folder
 from controller.journal.schema import journal_path
 
 
@@ -57,11 +58,3 @@ def set_aside(path: Path, label: str) -> Path:
     sync_folder(folder)
     sync_folder(path.parent)
     return folder
-
-
-def sync_folder(folder: Path) -> None:
-    descriptor = os.open(folder, os.O_RDONLY | os.O_DIRECTORY)
-    try:
-        os.fsync(descriptor)
-    finally:
-        os.close(descriptor)

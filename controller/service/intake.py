@@ -112,8 +112,8 @@ class Intake:
             return []
         return [i.DeviceState(device, online)]
 
-    def ask(self, request: Request, now: float) -> None:
-        self._line.append(_InLine(request.command, getattr(request.command, "by", "console"), now, request))
+    def ask(self, request: Request, command: i.Command | AlertRaised, now: float) -> None:
+        self._line.append(_InLine(command, getattr(command, "by", "console"), now, request))
 
     def abandon(self, refusal: InputRefused) -> None:
         """Nothing in hand reached the disk, or will."""

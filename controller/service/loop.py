@@ -9,19 +9,20 @@ import structlog
 
 from controller import VERSION, logs
 from controller.config import Config
-from controller.console.requests import Request
+from controller.console.requests import Enrol, Request
 from controller.envelope import round_id
 from controller.errors import UserError
 from controller.journal.folder import hold_folder
 from controller.journal.recorder import Recorder
 from controller.journal.store import Journal, JournalFault
 from controller.service.devices import Devices, refuse_shared_ports
+from controller.service.enrolling import Enrolling
 from controller.service.host import Systemd
 from controller.service.inbox import Heard, Inbox, Message, Signal
 from controller.service.intake import Intake
 from controller.service.keeper import Keeper
 from controller.service.outlets import Outlets, log_events
-from controller.service.reloading import load_again, settings_changed
+from controller.service.reloading import BY_CONFIGURATION, load_again, settings_changed
 from controller.service.vitals import Vitals
 from controller.table.display import view_of
 from controller.table.events import AlertRaised, ControllerStarted, Event, InputRefused
@@ -31,6 +32,7 @@ from controller.table.table import Table
 from controller.table.view import Station, View
 
 _DAY_MS = 86_400_000
+_NOT_TAKING_INPUT = InputRefused("journal_fault", "The table was not taking input. Try again.")
 _log = structlog.get_logger()
 
 
@@ -62,9 +64,11 @@ class Service:
         self._devices = Devices(inbox)
         self._intake = Intake(config, self._devices, self._vitals)
         self._keeper = Keeper(journal, self._intake.admit)
+        self._enrolling = Enrolling()
         self._outlets = Outlets(config, journal, inbox)
         # The configuration that waits for the end of the round.
         self._pending: Config | None = None
+        self._pending_by = BY_CONFIGURATION
         self._reload_fault: str | None = None
         self._disk_told: str | None = None
         self._started = False
@@ -118,21 +122,24 @@ class Service:
             recorder.clock_synced = self._vitals.clock_synced
         if isinstance(message, Heard):
             self._intake.hear(message, recorder)
+            if message.device is Device.SHOE:
+                self._enrolling.hear(message.reading)
         elif isinstance(message, Request):
-            self._intake.ask(message, now)
+            self._ask(message, recorder, now)
         elif message is Signal.RELOAD:
-            self._reload(recorder)
+            self._reload(recorder, BY_CONFIGURATION)
 
         if recorder is None:
             if now < (self._keeper.retry_at or 0):
                 return []
-            self._intake.abandon(InputRefused("journal_fault", "The table was not taking input. Try again."))
+            self._intake.abandon(_NOT_TAKING_INPUT)
             recorder = self._recover(now)
         elif self._journal.damage:
             raise self._journal.damage
 
         self._take_up_pending(recorder, now)
         self._intake.work(recorder, now, between_rounds=lambda: self._take_up_pending(recorder, now))
+        self._enrolling.end_unless_closed(recorder.table)
         if self._vitals.disk_warning != self._disk_told and self._vitals.disk_warning:
             recorder.announce(AlertRaised("disk_low", self._vitals.disk_warning))
         events = recorder.commit(even_if_idle=checkup)
@@ -142,6 +149,18 @@ class Service:
         if checkup and recorder.table.round is None:
             self._journal.prune(time.time_ns() // 1_000_000 - self._config.journal.keep_days * _DAY_MS)
         return events
+
+    def _ask(self, request: Request, recorder: Recorder | None, now: float) -> None:
+        command = request.command
+        if not isinstance(command, Enrol):
+            self._intake.ask(request, command, now)
+            return
+        refusal = (
+            self._enrolling.ask(command, self._config, recorder.table) if recorder else _NOT_TAKING_INPUT
+        )
+        if command.action == "save" and not refusal:
+            self._reload(recorder, command.by)
+        self._intake.answers.append((request, refusal))
 
     def _recover(self, now: float) -> Recorder:
         self._pending = self._pending or self._config
@@ -155,9 +174,10 @@ class Service:
         self._intake.brief(recorder, now)
         return recorder
 
-    def _reload(self, recorder: Recorder | None) -> None:
+    def _reload(self, recorder: Recorder | None, by: str) -> None:
         try:
             self._pending, self._reload_fault = load_again(self._config), None
+            self._pending_by = by
             _log.info("configuration read, and takes effect between rounds", digest=self._pending.digest)
         except UserError as error:
             self._reload_fault = f"The configuration was not reloaded. {error}"
@@ -169,7 +189,7 @@ class Service:
         if config is None or recorder.table.round or recorder.table.count:
             return
         settings = dict(config.settings)
-        if recorder.settings is not None and (change := settings_changed(recorder.settings, settings)):
+        if change := settings_changed(recorder.settings or settings, settings, self._pending_by):
             recorder.announce(change)
         recorder.note_settings(settings)
         if config.rules != recorder.table.rules:
@@ -191,6 +211,8 @@ class Service:
             broker=publisher is not None and publisher.connected,
             fault=fault,
             warnings=[warning for warning in (self._vitals.disk_warning, self._reload_fault) if warning],
+            decks=[path.stem for path in self._config.shoe.deck_files],
+            enrolment=self._enrolling.view,
         )
         view = self._view
         self._outlets.show(

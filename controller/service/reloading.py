@@ -7,6 +7,8 @@ from controller.config import Config, load_config
 from controller.errors import UserError
 from controller.table.events import SettingsChanged
 
+BY_CONFIGURATION = "configuration"
+
 
 def load_again(running: Config) -> Config:
     config = load_config(running.path)
@@ -23,8 +25,8 @@ def load_again(running: Config) -> Config:
     return config
 
 
-def settings_changed(old: Mapping[str, Any], new: Mapping[str, Any]) -> SettingsChanged | None:
+def settings_changed(old: Mapping[str, Any], new: Mapping[str, Any], by: str) -> SettingsChanged | None:
     names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     if not names:
         return None
-    return SettingsChanged("configuration", {n: old.get(n) for n in names}, {n: new.get(n) for n in names})
+    return SettingsChanged(by, {n: old.get(n) for n in names}, {n: new.get(n) for n in names})

@@ -72,6 +72,7 @@ def _display(table: Table, action: str | None) -> Display:
         can_reopen=round is not None and not round.cards.drawn,
         can_count=not held and (table.in_last_payout if round else not shift.closed),
         count=count.progress if count else None,
+        counted=table.counted,
         count_due=rules.count_every is not None and uncounted >= rules.count_every and _count_helps(table),
         reshuffle=table.reshuffle,
     )

@@ -33,6 +33,7 @@ class Table:
         self.phases = Phases(self.game, self._open_round, closed=self.shift.closed)
         self.round: Round | None = None
         self.deck_count: Count | None = None
+        self.counted: e.DeckCounted | None = None
         self.reshuffle = opening.reshuffle
         self.refusal: str | None = None
         self.rescan = False
@@ -235,6 +236,7 @@ class Table:
     def _lock(self, now: int) -> None:
         self.round = Round(self.game, self.opening(), self.felt, self._emit, now)
         self._next_round += 1
+        self.counted = None
         self._stray_told = False
         self.phases.fire("advance")
 
@@ -288,7 +290,7 @@ class Table:
         whole_deck_dealt = not void and len(round.cards.drawn) == len(self.game.deck)
         self.shift.rounds_since_count = 0 if whole_deck_dealt else self.shift.rounds_since_count + 1
         self.felt.forget_keying()
-        self.round = None
+        self.round = self.counted = None
         self.rescan = False
 
     def _device_changed(self, state: i.DeviceState) -> None:
@@ -329,7 +331,7 @@ class Table:
         self.deck_count = Count(self.game.deck)
 
     def _end_count(self) -> None:
-        result = self.count.result() if self.count else None
+        result = self.counted = self.count.result() if self.count else None
         if self.round:
             self.round.stub_count = None
         else:

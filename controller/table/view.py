@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from msgspec import Struct
 
-from controller.table.events import Cards, SettledWager
+from controller.table.events import Cards, DeckCounted, SettledWager
 
 StepKind = Literal["closed", "counting", "bet", "deal", "decide", "pause", "enter", "settle"]
 
@@ -71,8 +71,20 @@ class Display(Struct, frozen=True, kw_only=True, omit_defaults=True):
     can_count: bool = False
     # The cards counted and the cards expected.
     count: tuple[int, int] | None = None
+    # How the last count came out, until play moves on.
+    counted: DeckCounted | None = None
     count_due: bool = False
     reshuffle: bool = False
+
+
+class EnrolmentView(Struct, frozen=True):
+    deck: str
+    # A card, "cut", or None once all are in.
+    wanted: str | None
+    done: int
+    total: int
+    prompt: str
+    notice: str | None
 
 
 class Station(Struct, frozen=True, kw_only=True):
@@ -85,8 +97,8 @@ class Station(Struct, frozen=True, kw_only=True):
     # Why the table is taking no input, if it is not.
     fault: str | None
     warnings: list[str]
-    # A deck enrolment or wiring test in progress.
-    task: dict[str, Any] | None = None
+    decks: list[str]
+    enrolment: EnrolmentView | None
 
 
 class View(Struct, frozen=True, kw_only=True):

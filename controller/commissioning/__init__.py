@@ -1,0 +1,1 @@
+"""Teaching a table its decks and its wiring."""
