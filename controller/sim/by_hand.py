@@ -12,7 +12,7 @@ from controller.sim.reach import Way
 from controller.sim.table import SimulatedTable
 from controller.sim.watch import Watch
 from controller.table.felt import Position
-from controller.table.inputs import Bet, Command, Device, Draw
+from controller.table.inputs import Advance, Bet, Command, Device, Draw
 from controller.table.script import parse_line
 from controller.table.view import View
 
@@ -49,7 +49,10 @@ class HandTable:
             self._redraw()
 
     def do(self, line: str) -> None:
-        """A line of script that a device can say, or one of `next`, `rest`, `shuffle` and `sweep`."""
+        """A line of script that a device can say, or one of `next`, `rest`, `shuffle` and `sweep`.
+
+        A `bet` goes on top of the chips that are there.
+        """
         chores = {"next": self._next, "rest": self._rest, "shuffle": self._shuffle, "sweep": self._sweep}
         with self._hands:
             if line in chores:
@@ -63,12 +66,23 @@ class HandTable:
         if isinstance(command, Draw):
             self._draw(command)
             return
-        if self._table.reach.way(command, self._table.unplugged) in (Way.CONSOLE, Way.CLOCK):
+        if isinstance(command, Bet):
+            self._stack(command)
+            return
+        way, before = self._table.reach.way(command, self._table.unplugged), self._watch.view
+        if way in (Way.CONSOLE, Way.CLOCK):
             raise UserError("No device that is plugged in can say that. Plug it in, or use the console.")
         self._table.perform(command)
-        if isinstance(command, Bet):
-            with self._felt:
-                self._chips[command.seat, command.spot] = command.cents
+        if way is Way.KEY and before:
+            # A refused ruling changes nothing either, but an advance always does.
+            self._watch.moved_on(before, _ANSWER_S if command == Advance() else _STRAY_S)
+
+    def _stack(self, bet: Bet) -> None:
+        position = (bet.seat, bet.spot)
+        cents = bet.cents and bet.cents + (self._chips.get(position) or 0)
+        self._table.perform(Bet(*position, cents))
+        with self._felt:
+            self._chips[position] = cents
 
     def _next(self) -> None:
         if not self._stub:
@@ -104,7 +118,7 @@ class HandTable:
 
     def _sweep(self) -> None:
         for position in [position for position, cents in self._chips.items() if cents != 0]:
-            self._perform(Bet(*position, 0))
+            self._stack(Bet(*position, 0))
 
     def _redraw(self) -> None:
         with self._felt:

@@ -6,7 +6,7 @@ import { plain, seatNumbers } from "/_ui/web/words.js";
 
 const MOST_SHOWN = 7;
 
-/** onSpot(seat, spot, cents) hears each tap, with what lies there: 0 for nothing, null for an unknown chip. */
+/** onSpot(seat, spot) hears each tap. */
 export function drawReal(element, scene, onSpot) {
   const { display } = scene.state;
   const house = Object.entries(scene.cards).filter(([place]) => !place.startsWith("seat"));
@@ -36,7 +36,7 @@ function spot({ chips, state }, number, { name, label, decision }, onSpot) {
   const asked = state.display.deciding === name && state.display.dealt_in.includes(number);
   return el(
     `button.spot${decision ? ".decision" : ""}${asked ? ".asked" : ""}`,
-    { "aria-label": `Seat ${number} ${label}`, onclick: () => onSpot(number, name, cents) },
+    { "aria-label": `Seat ${number} ${label}`, onclick: () => onSpot(number, name) },
     cents === 0 ? el("span.ring") : chip(cents),
     el("span.name", label),
   );

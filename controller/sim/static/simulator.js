@@ -27,12 +27,8 @@ function act(line) {
   });
 }
 
-function tapSpot(seat, spot, lying) {
-  const cents = inHand && (lying ?? 0) + inHand;
-  // Shown at once, so that a second tap adds to this one.
-  scene.chips = [[seat, spot, cents], ...scene.chips];
-  act(`bet ${seat} ${spot} ${cents === null ? "?" : cents / 100}`);
-  draw();
+function tapSpot(seat, spot) {
+  act(`bet ${seat} ${spot} ${inHand === null ? "?" : inHand / 100}`);
 }
 
 function button(kind, words, line, enabled = true) {
