@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from controller.envelope import round_id, timestamp
 from controller.journal.records import Head, RoundRecord, StoredEvent
-from controller.journal.retrace import UNPLAYABLE, moves, replays_as_recorded
+from controller.journal.retrace import UNPLAYABLE, replays_as_recorded, retrace
 from controller.poker.cards import UNREAD, Card
 from controller.table import events as e
 from controller.table.deal import DealtCards
@@ -121,7 +121,7 @@ def _placed_draws(record: RoundRecord, stored: e.Cards) -> list[RecalledCard]:
     """Nothing, unless the replay puts every card where the stored result has it."""
     cards, reads = DealtCards(), list[tuple[str, bool]]()
     try:
-        for move in moves(record):
+        for move in retrace(record):
             cards = move.table.round.cards if move.table.round else cards
             # A card that goes to a count of the stub takes no place.
             if isinstance(move.input, Draw) and len(cards.drawn) > len(reads):

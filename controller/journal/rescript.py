@@ -8,7 +8,7 @@ from controller.games.forms import Dice
 from controller.games.registry import GAMES
 from controller.journal.recalled import RecalledRound
 from controller.journal.records import RoundRecord
-from controller.journal.retrace import UNPLAYABLE, moves
+from controller.journal.retrace import UNPLAYABLE, retrace
 from controller.table import inputs as i
 from controller.table.events import InputRefused
 from controller.table.opening import Opening
@@ -76,7 +76,7 @@ def _place(chip: Chip) -> Iterator[i.Input]:
 
 def _round(record: RoundRecord) -> Iterator[str]:
     now, lot_is_due = record.inputs[0].at_ms, False
-    for recorded, input, events, table in moves(record):
+    for recorded, input, events, table in retrace(record):
         # `play` draws a lot of its own unless the recorded one comes next.
         if recorded.at_ms > now and not (lot_is_due and isinstance(input, Dice)):
             yield _line(i.Wait(recorded.at_ms - now))

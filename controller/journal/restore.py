@@ -10,8 +10,9 @@ from pathlib import Path
 import msgspec
 
 from controller.errors import UserError
+from controller.files import sync_folder
 from controller.journal.backup import give_to_owner, unpack
-from controller.journal.folder import hold_folder, set_aside, sync_folder
+from controller.journal.folder import hold_folder, set_aside
 from controller.journal.readonly import DamagedFile, JournalFile, archive_folder, journal_files
 from controller.journal.records import Head
 from controller.journal.store import Batch, Journal, JournalFault

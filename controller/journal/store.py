@@ -11,8 +11,8 @@ from pathlib import Path
 import msgspec
 
 from controller.errors import UserError
+from controller.files import sync_folder
 from controller.journal import records
-from controller.journal.folder import sync_folder
 from controller.journal.records import Head, RoundRecord, StoredEvent
 from controller.journal.schema import migrate
 from controller.table.events import RoundFinished
@@ -86,7 +86,8 @@ class Journal:
             if head is None:
                 if db.execute("SELECT 1 FROM events LIMIT 1").fetchone():
                     raise JournalDamaged("it has events and no head")
-                head = Head(secrets.token_hex(16), table_id, 0, "", 0, 1, 1, b"{}", None)
+                # If this one replaces a damaged journal, what was set at the table goes on.
+                head = Head(secrets.token_hex(16), table_id, 0, "", 0, 1, 1, self.head.shift, None)
                 db.execute(f"INSERT INTO head ({', '.join(Head._fields)}) VALUES (?,?,?,?,?,?,?,?,?)", head)
             if (db.execute("SELECT max(seq) FROM events").fetchone()[0] or 0) != head.seq:
                 raise JournalDamaged("its newest events are missing")

@@ -50,7 +50,13 @@ def _display(table: Table, action: str | None) -> Display:
         action=action,
         seats=rules.seats,
         spots=[
-            SpotView(spot.name, spot.label, spot.name in game.decisions, spot.name in rules.wired)
+            SpotView(
+                spot.name,
+                spot.label,
+                spot.name in game.decisions,
+                spot.name in rules.wired,
+                spot.limit_group or spot.name,
+            )
             for spot in game.spots
             if spot.name not in rules.not_offered
         ],
@@ -91,7 +97,11 @@ def _places(round: Round) -> dict[str, tuple[int, int]]:
 
 def _chips(table: Table) -> list[ChipView]:
     wagers = table.round.ledger.wagers if table.round else {}
-    locked = [ChipView(seat, spot, w.stake, w.state, w.chip.keyed) for (seat, spot), w in wagers.items()]
+    paid = table.round.ledger.closed_stages if table.round else ()
+    locked = [
+        ChipView(seat, spot, wager.stake, "paid" if wager.stage in paid else wager.state, wager.chip.keyed)
+        for (seat, spot), wager in wagers.items()
+    ]
     placed = [chip for position, chip in table.felt.chips().items() if position not in wagers]
     return locked + [ChipView(chip.seat, chip.spot, chip.cents, "placed", chip.keyed) for chip in placed]
 

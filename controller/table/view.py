@@ -14,6 +14,7 @@ class SpotView(Struct, frozen=True):
     label: str
     decision: bool
     wired: bool
+    limit_key: str
 
 
 class ChipView(Struct, frozen=True, omit_defaults=True):
@@ -22,7 +23,7 @@ class ChipView(Struct, frozen=True, omit_defaults=True):
     seat: int
     spot: str
     cents: int | None
-    state: Literal["placed", "live", "folded", "returned"]
+    state: Literal["placed", "live", "folded", "returned", "paid"]
     keyed: bool = False
 
 
