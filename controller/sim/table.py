@@ -99,7 +99,7 @@ class SimulatedTable:
                 self._work_shoe(command)
             case _ if way is Way.KEY:
                 channel = self.reach.key_channel(command)
-                self._spaced(channel, self.config.sensors.key_guard_ms, lambda: self._sensors.press(channel))
+                self._spaced(channel, self.config.sensors.key_guard_ms, lambda: self._tap(channel))
             case _:
                 assert self.console
                 return self.console.send(command)
@@ -130,6 +130,11 @@ class SimulatedTable:
             self._sensors.place(channel, bet.cents)
         self._sensors.drain()
         self._settled_at[channel] = time.monotonic() + _hold(self.config.sensors.settle_ms)
+
+    def _tap(self, channel: int) -> None:
+        """Each simulator lets its driver see every change, so the key need not be held."""
+        self._sensors.place(channel, None)
+        self._sensors.clear(channel)
 
     def _work_shoe(self, command: Command) -> None:
         if isinstance(command, i.Draw) and command.card != UNREAD:
