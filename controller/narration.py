@@ -42,7 +42,7 @@ class Narrator:
                 return "\n".join(f"  {line}" for line in card_lines(event.cards))
             case e.WagersSettled():
                 lines = wager_lines(event.wagers, self._game, self._currency) or ["no wagers"]
-                return "\n    ".join([f"  {_spoken(event.stage).capitalize()} stage:", *lines])
+                return "\n    ".join([f"  {_label(self._game, event.stage)} stage:", *lines])
             case e.IrregularityFlagged():
                 rulings = f" Rulings: {', '.join(event.rulings)}." if event.rulings else ""
                 return f"  FLAGGED {event.kind}: {event.message}{rulings}"
@@ -74,6 +74,8 @@ class Narrator:
         nets = [wager.net_cents for wager in event.wagers]
         house = -sum(net for net in nets if net is not None)
         result = f"the house {'wins' if house >= 0 else 'loses'} {format_money(abs(house), event.currency)}"
+        if not house:
+            result = "the house is even"
         if event.status == "void":
             result = "every wager is returned"
         elif unknown := nets.count(None):
