@@ -69,10 +69,9 @@ class Archive:
             self.alerts_changed = True
 
     def note_health(self, table_id: str, health: Health, earlier_top: int) -> int:
-        """Gives the stream's top, to be passed as `earlier_top` with that journal's next health.
+        """Gives the stream's top. `earlier_top` is one known well before this health was written, or 0.
 
-        Events can overtake a health message, but not by the seconds that part it from the one before. So a
-        top that was known by then, and that the table still does not own to, was never real.
+        If the table still does not own to that top, it was never real.
         """
         db, stream = self._db, self._stream(table_id, health.journal)
         top = max(stream.top, health.seq)

@@ -23,6 +23,7 @@ class News(NamedTuple):
     title: str | None
     online: bool | None
     health: Health | None
+    health_retained: bool
     alarms: list[Alarm]
 
 
@@ -105,7 +106,10 @@ class Board:
         with self._lock:
             for table_id, health in self._unsaved.items():
                 table = self._tables[table_id]
-                news.append(News(table_id, table.title, table.was_online, health, [*table.alarms.values()]))
+                alarms = list(table.alarms.values())
+                news.append(
+                    News(table_id, table.title, table.was_online, health, table.health_retained, alarms)
+                )
                 table.alarms.clear()
             self._unsaved.clear()
         return news

@@ -19,6 +19,7 @@ from controller.floor.chaser import Chaser
 from controller.floor.clocks import wall_ms
 from controller.floor.database import transaction
 from controller.floor.listener import Delivery, Listener
+from controller.floor.messages import Health
 from controller.mqtt.settings import MqttSettings
 
 _MOST_IN_A_BATCH = 500
@@ -27,6 +28,8 @@ _IDLE_S = 0.1
 _GATHER_S = 0.01
 _RETRY_S = 1.0
 _SILENCE_CHECK_S = 1.0
+# A table that reconnects sends its last health, which newer events may have overtaken.
+_OLDEST_HEALTH_S = 15.0
 _log = structlog.get_logger()
 
 
@@ -34,6 +37,14 @@ class _Acknowledgement(NamedTuple):
     ids: list[int]
     by: str | None
     saved: Future[bool]
+
+
+class _Top(NamedTuple):
+    """The newest event that a table was known to have, at some moment."""
+
+    journal: str
+    seq: int
+    known_at: float
 
 
 class Collector:
@@ -45,8 +56,7 @@ class Collector:
         self._acknowledgements: deque[_Acknowledgement] = deque()
         self._disk_fault: str | None = None
         self._silence_check_at = 0.0
-        # For each table, the journal of its last health, and that stream's top at the time.
-        self._tops: dict[str, tuple[str, int]] = {}
+        self._tops: dict[str, _Top] = {}
         self._recall()
 
     def acknowledge(self, ids: list[int], by: str | None) -> Future[bool]:
@@ -117,12 +127,12 @@ class Collector:
             for _, arrival in deliveries:
                 if arrival:
                     archive.add(arrival, self._board.clock_error_ms(arrival.table_id))
-            for table_id, title, online, health, alarms in news:
+            for table_id, title, online, health, retained, alarms in news:
                 archive.note_table(table_id, title, online)
-                if health:
-                    journal, top = self._tops.get(table_id, ("", 0))
-                    top = archive.note_health(table_id, health, top if journal == health.journal else 0)
-                    tops[table_id] = (health.journal, top)
+                if health and retained:
+                    archive.note_health(table_id, health, earlier_top=0)
+                elif health:
+                    tops[table_id] = self._note_live_health(archive, table_id, health)
                 for alarm in alarms:
                     archive.ring(table_id, alarm)
             for acknowledgement in asked:
@@ -133,6 +143,15 @@ class Collector:
             self._board.count("events", outcome, count)
         self._chaser.note_found(archive.found, time.monotonic())
         self._show_records(archive.touched, archive.alerts_changed)
+
+    def _note_live_health(self, archive: Archive, table_id: str, health: Health) -> _Top:
+        now, earlier = time.monotonic(), self._tops.get(table_id)
+        if earlier is None or earlier.journal != health.journal:
+            return _Top(health.journal, archive.note_health(table_id, health, earlier_top=0), now)
+        if now - earlier.known_at < _OLDEST_HEALTH_S:
+            archive.note_health(table_id, health, earlier_top=0)
+            return earlier
+        return _Top(health.journal, archive.note_health(table_id, health, earlier.seq), now)
 
     def _show_records(self, table_ids: set[str], alerts_changed: bool) -> None:
         tallies = {table_id: tally(self._db, table_id) for table_id in table_ids}

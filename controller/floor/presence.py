@@ -57,6 +57,7 @@ class Presence:
     picture: bytes | None = None
     display: Display = field(default_factory=Display)
     health: Health | None = None
+    health_retained: bool = False
     devices: dict[str, bool] = field(default_factory=dict)
     clock_error_ms: int | None = None
     # Alarms that are not yet on disk, by kind.
@@ -89,7 +90,7 @@ class Presence:
         told = parse_ms(health.clock.time)
         trusted = health.clock.synced or not self.online
         self.clock_error_ms = None if told is None or trusted else told - now_ms
-        self.health = health
+        self.health, self.health_retained = health, retained
         if self.state is None:
             self.devices = health.devices
 

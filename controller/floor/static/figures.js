@@ -41,7 +41,7 @@ export function totals({ hours }) {
       const unpriced = leftOut({ unknown_results: sum(rows, "unknown_results"), manual: sum(rows, "manual") });
       const share = unstaked ? "After corrections" : `${percent(won, wagered).replace("-", "−")} of the amount wagered`;
       return [
-        total(`Wagered, ${currency}`, money(wagered, currency), unstaked || "Returned wagers apart", unstaked ? "partial" : ""),
+        total(`Wagered, ${currency}`, money(wagered, currency), unstaked || "Void wagers are not counted", unstaked ? "partial" : ""),
         total(`House win, ${currency}`, money(won, currency), unpriced || share, unpriced ? "partial" : ""),
       ];
     }),

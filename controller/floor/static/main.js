@@ -37,7 +37,8 @@ function showCounts() {
   update(part("alert-count"), alerts > 0 && number(alerts));
   document.title = `${alerts ? `(${alerts}) ` : ""}${tablePage?.id ?? "Floor"}`;
   const why = tiles.length ? "No table matches." : "No table has been heard yet. Each appears when it reaches the broker.";
-  update(part("no-tiles"), why).hidden = Boolean(part("tiles").querySelector(".tile:not([hidden])"));
+  update(part("no-tiles"), why).hidden = wall.shown.length > 0;
+  wall.showFelts(!tablePage);
 }
 
 function narrow(name) {
@@ -63,10 +64,7 @@ function take({ condition: now, whole, tiles = [], alerts }) {
   wall.take(tiles, whole);
   if (alerts) showAlerts(alerts, !whole);
   const watched = tiles.find((tile) => tile.id === tablePage?.id);
-  if (watched || whole) {
-    tablePage?.showTile(watched);
-    tablePage?.refresh(watched);
-  }
+  if (watched || whole) tablePage?.showTile(watched);
   showCondition();
   showCounts();
 }

@@ -55,7 +55,7 @@ function particulars(round) {
     el(
       "table",
       el("thead", el("tr.label", headings, el("th.sum", "Stake"), el("th.sum", "Player's net"))),
-      el("tbody", round.wagers.toSorted((a, b) => a.seat - b.seat).map((wager) => wagerRow(wager, round.currency))),
+      el("tbody", [...round.wagers].sort((a, b) => a.seat - b.seat).map((wager) => wagerRow(wager, round.currency))),
     ),
     notes(round).map((note) => el("p.note", note)),
     el("p.quiet.round-id", round.id),

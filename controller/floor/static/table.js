@@ -1,16 +1,16 @@
 // One table's page.
 
 import { el, fill, update } from "/_ui/web/dom.js";
-import { drawFelt } from "/_ui/web/felt.js";
 import { ask } from "/_ui/web/live.js";
 import { tags, titleOf } from "./alerts.js";
 import { charts, totals } from "./figures.js";
 import { when } from "./format.js";
+import { picture } from "./picture.js";
 import { roundHeadings, roundRow } from "./rounds.js";
 import { badge, consoleLink, limits, troubles } from "./tiles.js";
 
 const SPANS = { "8 hours": 8, "24 hours": 24, "7 days": 168, "30 days": 720 };
-const FELT_EVERY_MS = 300;
+const LOOK_EVERY_MS = 250;
 const RECORDS_EVERY_MS = 30000;
 
 function choices(options, chosen, choose) {
@@ -38,7 +38,6 @@ export class TablePage {
   #parts = {
     title: el(".table-title"),
     troubles: el("ul.troubles"),
-    felt: el(".picture"),
     prompt: el("p.prompt"),
     spans: el(""),
     totals: el(".totals"),
@@ -54,10 +53,9 @@ export class TablePage {
   // Where each page of rounds that has been turned past ended.
   #turned = [];
   #drawn = {};
-  #tally;
   #loading = false;
   #recordsDueAt = 0;
-  #closed = false;
+  #timer;
 
   constructor(element, id) {
     this.id = id;
@@ -67,17 +65,18 @@ export class TablePage {
       parts.title,
       parts.fault,
       parts.troubles,
-      el(".now", el("", parts.felt, parts.prompt), el(".account", parts.spans, parts.totals)),
+      el(".now", el("", picture(id, (state) => fill(parts.prompt, state?.prompt)), parts.prompt), el(".account", parts.spans, parts.totals)),
       parts.charts,
       parts.gaps,
       el("section.panel", el(".heading", el("h2", "Rounds"), parts.controls), roundHeadings(), parts.rounds),
       el("section.panel", el(".heading", el("h2", "Alert history")), parts.history),
     );
-    this.#follow();
+    this.#loadRecords();
+    this.#timer = setInterval(() => this.#loadRecords(), LOOK_EVERY_MS);
   }
 
   close() {
-    this.#closed = true;
+    clearInterval(this.#timer);
   }
 
   showTile(tile) {
@@ -87,23 +86,8 @@ export class TablePage {
     update(this.#parts.title, back, el("h2", tile.id), badge(tile), el("span.quiet", facts), consoleLink(tile));
     const clock = tile.clock_unsynced && el("li.mild", "The table's clock is not synchronised, so times are estimates.");
     update(this.#parts.troubles, troubles(tile).map((trouble) => el("li", trouble)), clock);
-    this.#parts.felt.parentNode.classList.toggle("stale", !tile.online);
-  }
-
-  /** The records have changed, or may have. */
-  refresh(tile) {
-    const tally = tile && [tile.rounds, tile.missing, tile.lost, tile.alerts].join();
-    if (!tile || tally !== this.#tally) this.#recordsDueAt = 0;
-    this.#tally = tally ?? this.#tally;
-  }
-
-  async #follow() {
-    while (!this.#closed) {
-      if (Date.now() >= this.#recordsDueAt && !this.#loading) this.#loadRecords();
-      const answer = await this.#get("state");
-      if (answer.ok && this.#isNew("felt", answer.body)) this.#showFelt(answer.body);
-      await new Promise((resume) => setTimeout(resume, FELT_EVERY_MS));
-    }
+    this.#parts.prompt.parentNode.classList.toggle("stale", !tile.online);
+    if (this.#isNew("tally", [tile.rounds, tile.missing, tile.lost, tile.alerts])) this.#recordsDueAt = 0;
   }
 
   #get(route, query) {
@@ -117,17 +101,8 @@ export class TablePage {
     return before !== now;
   }
 
-  #showFelt(state) {
-    const { felt, prompt } = this.#parts;
-    fill(prompt, state?.prompt);
-    try {
-      drawFelt(felt, state);
-    } catch {
-      fill(felt, el("p.empty", "The table has sent no picture that this version can draw."));
-    }
-  }
-
   async #loadRecords() {
+    if (this.#loading || Date.now() < this.#recordsDueAt) return;
     this.#loading = true;
     this.#recordsDueAt = Date.now() + RECORDS_EVERY_MS;
     const [summary, page] = await Promise.all([
@@ -146,6 +121,7 @@ export class TablePage {
     return (value) => {
       action(value);
       this.#recordsDueAt = 0;
+      this.#loadRecords();
     };
   }
 

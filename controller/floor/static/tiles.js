@@ -3,6 +3,7 @@
 import { el, update } from "/_ui/web/dom.js";
 import { money, plain } from "/_ui/web/words.js";
 import { counted, tableLink } from "./format.js";
+import { picture } from "./picture.js";
 
 // The first that fits is a table's standing, and tiles are sorted in this order.
 const STANDINGS = [
@@ -14,6 +15,7 @@ const STANDINGS = [
   { kind: "closed", word: "Closed", fits: (tile) => tile.closed },
   { kind: "open", word: "Online", fits: () => true },
 ];
+const MOST_FELTS = 9;
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
 export const standingOf = (tile) => STANDINGS.find((standing) => standing.fits(tile));
@@ -87,6 +89,7 @@ function contents(tile) {
 export class Wall {
   #element;
   #entries = new Map();
+  #felts = new Map();
   #wanted = () => true;
 
   constructor(element) {
@@ -95,6 +98,24 @@ export class Wall {
 
   get tiles() {
     return Array.from(this.#entries.values(), (entry) => entry.tile);
+  }
+
+  get shown() {
+    return [...this.#entries.values()].filter(({ node }) => !node.hidden);
+  }
+
+  /** When only a few tables are on show, each has room for its felt. */
+  showFelts(wanted) {
+    const { shown } = this;
+    const roomy = wanted && shown.length <= MOST_FELTS;
+    this.#element.classList.toggle("roomy", roomy);
+    const bare = new Map(roomy ? shown.map(({ node, tile }) => [node, tile.id]) : []);
+    for (const [node, felt] of this.#felts) {
+      if (bare.delete(node)) continue;
+      felt.remove();
+      this.#felts.delete(node);
+    }
+    for (const [node, id] of bare) this.#felts.set(node, node.appendChild(picture(id)));
   }
 
   tile(id) {
@@ -109,7 +130,7 @@ export class Wall {
     }
     let moved = false;
     for (const tile of tiles) {
-      const entry = this.#entries.get(tile.id) ?? { node: el("article", { "data-table": tile.id }) };
+      const entry = this.#entries.get(tile.id) ?? { node: el("article", { "data-table": tile.id }, el(".facts")) };
       this.#entries.set(tile.id, entry);
       if (entry.rank !== rank(tile)) {
         entry.node.remove();
@@ -118,7 +139,7 @@ export class Wall {
       Object.assign(entry, { tile, rank: rank(tile) });
       entry.node.className = `tile ${standingOf(tile).kind}`;
       entry.node.hidden = !this.#wanted(tile);
-      update(entry.node, contents(tile));
+      update(entry.node.firstChild, contents(tile));
     }
     if (moved) this.#place();
   }

@@ -1,0 +1,162 @@
+"""The floor's page, in Chromium."""
+
+import re
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from controller.table.events import AlertRaised, RoundCorrected
+from controller.tests.floor_tables import SHORT_DEAL, VOID, WIN, PaperTable, finished, wager
+from hil_tests.broker import Subscriber
+from hil_tests.browser import chromium, open_page
+from hil_tests.monitor import Monitor
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def monitor(tmp_path, broker):
+    with Monitor(tmp_path / "monitor", broker.url) as running:
+        yield running
+
+
+@pytest.fixture
+def client(broker):
+    with Subscriber(broker.url, "casino/v1/tables/+/resend") as subscriber:
+        yield subscriber
+
+
+@pytest.fixture
+def page(browser, monitor):
+    with open_page(browser, monitor.url) as opened:
+        yield opened
+
+
+def shown_ids(page):
+    return page.locator(".tile:not([hidden]) .id")
+
+
+def test_tiles_are_live_with_trouble_first_and_can_be_searched(page, client):
+    expect(page.get_by_text("No table has been heard yet")).to_be_visible()
+    tables = [PaperTable(f"pit{number}", more="[limits]\nante = [5, 500]") for number in (1, 2, 10, 11)]
+    for table in tables:
+        table.tell(client, console_url="http://127.0.0.1:1/")
+    expect(shown_ids(page)).to_have_text(["pit1", "pit2", "pit10", "pit11"])
+
+    tables[0].tell(client, tables[0].play("close"))
+    tables[3].tell(client, tables[3].play(SHORT_DEAL))
+    tables[1].tell(client, tables[1].play("dealer Ana; bet 1 ante 5; bet 4 ante 5"), console_url="http://a/")
+    client.publish(tables[2].topic("status"), {"online": False})
+    expect(shown_ids(page)).to_have_text(["pit11", "pit10", "pit2", "pit1"])
+    expect(page.locator(".tile .badge")).to_have_text(["Held", "Offline", "Online", "Closed"])
+    busy = page.locator('[data-table="pit2"]')
+    expect(busy).to_contain_text(re.compile(r"Three Card Poker\$5.\$500Betting2 playersAna"))
+    expect(busy.get_by_role("link", name="Console")).to_have_attribute("href", "http://a/")
+    expect(busy.locator(".chip")).to_have_count(2)
+
+    page.get_by_label("Search tables").fill("ANA three")
+    expect(shown_ids(page)).to_have_text(["pit2"])
+    page.get_by_label("Search tables").fill("")
+    page.get_by_role("button", name="2 Trouble").click()
+    expect(shown_ids(page)).to_have_text(["pit11", "pit10"])
+
+
+def test_a_thousand_tables_are_listed_and_one_in_trouble_comes_to_the_top(page, client):
+    for number in range(1000):
+        client.publish(f"casino/v1/tables/t{number}/status", {"online": True})
+    expect(shown_ids(page)).to_have_count(1000)
+    table = PaperTable("t700")
+    table.tell(client, table.play(SHORT_DEAL))
+    expect(shown_ids(page).first).to_have_text("t700")
+    page.get_by_label("Search tables").fill("t999")
+    expect(shown_ids(page)).to_have_text(["t999"])
+
+
+def test_alerts_stay_until_they_are_acknowledged(page, monitor, client):
+    table = PaperTable()
+    table.tell(client, table.play(VOID) + table.seal(AlertRaised("wrong_pins", "Five wrong PINs.")))
+    titles = page.locator(".alert b")
+    expect(titles).to_have_text(["Wrong PINs", "Void", "Hold"])
+    page.locator(".alert", has_text="is void").get_by_role("button").click()
+    expect(titles).to_have_text(["Wrong PINs", "Hold"])
+
+    monitor.kill()
+    expect(page.locator("#banners")).to_contain_text("The monitor is not answering")
+    monitor.start()
+    expect(page.locator("#banners")).to_be_empty()
+    expect(titles).to_have_text(["Wrong PINs", "Hold"])
+    page.get_by_role("button", name="Acknowledge these 2").click()
+    expect(page.get_by_text("Nothing is waiting")).to_be_visible()
+    assert monitor.open_alerts() == []
+
+
+def test_a_lost_broker_is_said_plainly(page, broker):
+    expect(page.locator("#lamps")).to_have_text("MonitorBroker")
+    broker.kill()
+    expect(page.locator("#banners")).to_contain_text(re.compile("nothing here is live.*Start the broker"))
+
+
+def test_a_table_shows_its_felt_rounds_and_charts_and_exports_them(page, client):
+    table = PaperTable()
+    table.tell(client, table.play(f"dealer Ana; {WIN}; {VOID}"))
+    page.locator(".tile").click()
+    totals = page.locator(".total")
+    expect(totals.locator("b")).to_have_text(["2", "50.0%", "$20", "\u2212$20"])
+    expect(page.locator(".ranking li")).to_have_text(["Short deal50.0%1 of 2", "Ana50.0%1 of 2"])
+    expect(page.locator(".chart.won title", has_text="\u2212$20")).to_have_count(1)
+
+    first = page.locator(f'[data-round="{table.journal}-r1"]')
+    first.locator("summary").click()
+    expect(first.get_by_role("img", name="A of spades")).to_be_visible()
+    expect(first.locator("tbody tr").first).to_have_text("1AntePairWin, 1 to 1$10$10")
+
+    table.tell(client, table.seal(RoundCorrected(1, 1, "ante", 1500, "Paid short", "maria")))
+    expect(first.get_by_text("maria corrected Ante, seat 1 to $15: Paid short")).to_be_visible()
+    table.tell(client, table.play("advance; cards Ks Kd 7h Qs 9d 2c; bet 1 play 10; advance"))
+    expect(page.locator("#table .felt").get_by_role("img", name="K of spades")).to_be_visible()
+
+    table.tell(client, table.seal(finished(9, wager(), wager("win", None, None, seat=2), currency="EUR")))
+    expect(totals.locator("b")).to_have_text(["3", "33.3%", "€10", "€10", "$20", "\u2212$25"])
+    expect(totals.nth(2)).to_contain_text("Leaves out 1 wager of unknown stake")
+
+    page.get_by_role("button", name="Export").click()
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    assert len(Path(download.value.path()).read_text().splitlines()) == 6
+
+
+def test_rounds_are_paged_and_can_be_narrowed_to_voids(page, client):
+    table = PaperTable()
+    statuses = ["void", *["complete"] * 24]
+    table.tell(client, table.seal(*(finished(n, status=status) for n, status in enumerate(statuses, 1))))
+    page.locator(".tile").click()
+    numbers = page.locator("summary > b")
+    expect(numbers).to_have_text([str(number) for number in range(25, 5, -1)])
+    page.get_by_role("button", name="Older").click()
+    expect(numbers).to_have_text(["5", "4", "3", "2", "1"])
+    page.get_by_role("button", name="Voids").click()
+    expect(numbers).to_have_text(["1"])
+    page.get_by_role("button", name="7 days").click()
+    expect(page.locator(".chart.pace .bar")).not_to_have_count(24)
+    expect(page.locator(".total b").first).to_have_text("25")
+
+
+def test_text_from_messages_stays_text(page, client):
+    markup = "<img src=x id=injected>&\"'%"
+    table = PaperTable(markup)
+    events = (
+        finished(1, wager(spot=markup), dealer=markup, currency=markup),
+        AlertRaised("disk_low", markup),
+    )
+    table.tell(client, table.seal(*events), faults={"disk": markup}, console_url="javascript:alert(1)")
+    expect(page.locator(".alert p")).to_have_text(markup)
+    expect(page.locator(".tile .trouble")).to_have_text(markup)
+    page.locator(".tile").click()
+    expect(page.locator(".table-title h2")).to_have_text(markup)
+    expect(page.locator(".ranking .name")).to_have_text(markup)
+    expect(page.locator("#injected, .console")).to_have_count(0)
