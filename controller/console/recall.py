@@ -8,6 +8,7 @@ from starlette.requests import Request
 from starlette.responses import Response
 
 from controller.errors import UserError
+from controller.journal.reader import JournalReader
 from controller.web.answers import json_response, refusal
 
 _RECENT = 10
@@ -29,8 +30,6 @@ class Recall:
         self._worker.shutdown(wait=False, cancel_futures=True)
 
     def _read(self, number: int | None) -> Response:
-        from controller.journal.reader import JournalReader  # Not needed to start the table.
-
         try:
             with JournalReader(self._data_dir) as reader:
                 found = reader.recent(_RECENT) if number is None else reader.round(number)

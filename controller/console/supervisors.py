@@ -14,9 +14,8 @@ from typing import Annotated
 import msgspec
 from msgspec import Meta, Struct
 
-from controller.console.private_files import save_privately
 from controller.errors import UserError, suggest
-from controller.files import read_text
+from controller.files import read_text, replace_file
 from controller.table.script import LONGEST_NAME
 
 MOST_SUPERVISORS = 200
@@ -100,7 +99,8 @@ class Supervisors:
                 supervisors = self.all()
                 yield supervisors
                 supervisors.sort(key=lambda supervisor: supervisor.name.casefold())
-                save_privately(self.path, _Roster(_VERSION, supervisors))
+                roster = msgspec.json.encode(_Roster(_VERSION, supervisors))
+                replace_file(self.path, msgspec.json.format(roster) + b"\n", private=True)
             finally:
                 os.close(lock)
         except OSError as error:

@@ -7,7 +7,8 @@ from typing import Literal, NamedTuple
 import msgspec
 import structlog
 
-from controller.console.private_files import save_privately
+from controller.errors import UserError
+from controller.files import replace_file
 
 _FORGOTTEN_AFTER_S = 3600.0
 
@@ -76,6 +77,6 @@ class Throttle:
 
     def _save(self) -> None:
         try:
-            save_privately(self._path, self._tallies)
-        except OSError as error:
-            structlog.get_logger().warning("wrong PINs are counted in memory only", cause=error.strerror)
+            replace_file(self._path, msgspec.json.encode(self._tallies), private=True)
+        except UserError as error:
+            structlog.get_logger().warning("wrong PINs are counted in memory only", cause=str(error))

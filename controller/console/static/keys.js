@@ -1,6 +1,7 @@
 // The keyboard. A key presses whatever carries it as `data-key` on the screen in front.
 
 const STEPS = { "+": 1, ArrowRight: 1, ArrowLeft: -1 };
+const KEYPAD = { NumpadDecimal: ".", NumpadSubtract: "Escape" };
 const FOCUSABLE = "button:enabled, [tabindex]";
 
 /** front() gives the element in front. special(key) has first refusal, and says whether it used the key. */
@@ -18,7 +19,7 @@ export function listenToKeys(front, special) {
 
 /** The keypad gives digits whether or not Num Lock is on. */
 function keyOf({ code, key }) {
-  return code === "NumpadDecimal" ? "." : (/^Numpad(\d)$/.exec(code)?.[1] ?? key);
+  return KEYPAD[code] ?? /^Numpad(\d)$/.exec(code)?.[1] ?? key;
 }
 
 function press(layer, key) {

@@ -105,7 +105,7 @@ function takeLink(linked) {
 listenToKeys(front, (key) => {
   if (front() === part("sheet")) {
     if (topSheet().onKey?.(key)) return true;
-    if (key !== "Escape" && key !== "-") return false;
+    if (key !== "Escape") return false;
     closeSheet();
     return true;
   }

@@ -1,7 +1,7 @@
 // The menu, and the commands of a shift.
 
 import { el } from "/_ui/web/dom.js";
-import { money, seatNumbers } from "/_ui/web/words.js";
+import { money, plain, seatNumbers } from "/_ui/web/words.js";
 import { canBeSet, openDealerHand } from "./entries.js";
 import { voidRound } from "./hold.js";
 import { Amount, askText, picker } from "./pads.js";
@@ -69,6 +69,16 @@ function openSeats() {
   openSheet({ title: "Seats", body: ({ display }) => choices(seatNumbers(display).map((seat) => choice(display, seat))) });
 }
 
+/** One row for each limit, since spots that must be equal share theirs. */
+function limitRows({ spots, limits, currency }) {
+  const rows = new Map();
+  for (const { name, label, limit_key: key } of spots) {
+    const note = limits[name]?.map((cents) => money(cents, currency)).join("–");
+    rows.set(key, { key, label: key === name ? label : plain(key), note });
+  }
+  return [...rows.values()];
+}
+
 function openLimits() {
   const amount = new Amount();
   let picked = 0;
@@ -78,30 +88,28 @@ function openLimits() {
     [picked, least, amount.text] = [index, null, ""];
   }
 
-  function enter({ spots, currency }) {
+  function enter(display) {
+    const { currency } = display;
     if (least === null) {
       least = amount.cents;
       amount.set("");
       return;
     }
-    const { name, label } = spots[picked];
+    const { key, label } = limitRows(display)[picked];
     const title = `${label}: ${money(least, currency)} to ${money(amount.cents, currency)}`;
-    const command = `limits ${name} ${units(least)} ${units(amount.cents)}`;
+    const command = `limits ${key} ${units(least)} ${units(amount.cents)}`;
     startOver(picked);
     signOff({ title, command, onDone: closeSheet });
   }
 
   openSheet({
     title: "Limits, from the next round",
-    body({ display }) {
-      const { spots, limits, currency } = display;
-      const note = (name) => limits[name]?.map((cents) => money(cents, currency)).join("–");
-      return el(
+    body: ({ display }) =>
+      el(
         ".columns",
-        picker(spots.map(({ name, label }) => ({ label, note: note(name) })), picked, startOver),
-        amount.pad(least === null ? "Minimum" : `From ${money(least, currency)}. Maximum`, currency),
-      );
-    },
+        picker(limitRows(display), picked, startOver),
+        amount.pad(least === null ? "Minimum" : `From ${money(least, display.currency)}. Maximum`, display.currency),
+      ),
     actions: ({ display }) => confirm(least === null ? "Next" : "Enter", () => enter(display), amount.cents > 0),
   });
 }

@@ -13,10 +13,11 @@ function spotsOf(state, seat) {
     const chip = display.chips.find((each) => each.seat === seat && each.spot === spot.name);
     const locked = chip && chip.state !== "placed";
     const sensed = spot.wired && state.devices.sensors && !display.seats_off.includes(seat);
-    const open = !locked && (state.round === null ? !spot.decision : spot.decision && display.dealt_in.includes(seat));
+    const toDecide = spot.decision && !display.payout && display.dealt_in.includes(seat);
+    const open = !locked && (state.round === null ? !spot.decision : toDecide);
     let verb = null;
     if (open && (!sensed || chip?.keyed)) verb = "bet";
-    else if (chip && (locked ? chip.cents === null && chip.state !== "returned" : open)) verb = "stake";
+    else if (chip && (locked ? chip.cents === null && ["live", "folded"].includes(chip.state) : open)) verb = "stake";
     return { ...spot, chip, verb };
   });
 }

@@ -7,6 +7,7 @@ import { money, plain, seatNumbers, spotLabel } from "./words.js";
 
 const CROSS = ["across", "down", "middle"];
 const PILES = ["burn", "stub", "extra"];
+const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh"];
 const MOST_NAMED = 6;
 const SMALLEST_FIT = 0.6;
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => fit(target)));
@@ -22,12 +23,17 @@ export function drawFelt(element, state, { onSeat, handOf, centre } = {}) {
   update(
     element,
     el(
-      `.cloth.${display.step}${display.spots.length > 4 ? ".dense" : ""}`,
+      `.cloth.${display.step}${isDense(display) ? ".dense" : ""}`,
       el(".seats", seatNumbers(display).map((number) => seat(state, number, onSeat, handOf?.(number)))),
       el(".centre", centre || houseCards(state) || notice(state)),
     ),
   );
   fit(element);
+}
+
+function isDense({ spots, payout }) {
+  const linesAt = (seat) => payout.wagers.filter((wager) => wager.seat === seat).length;
+  return payout ? payout.wagers.some(({ seat }) => linesAt(seat) > 4) : spots.length > 4;
 }
 
 /** The fullest moments are drawn a little smaller, and never cut off. */
@@ -59,21 +65,29 @@ function seat(state, number, onSeat, standIn) {
     standIn || hand(state, place),
     caption(display, place),
     lines
-      ? el("ol.lines", lines.map((wager) => payoutLine(wager, display)))
+      ? el("ol.lines", lines.map((wager) => payoutLine(wager, display)), staying(display, chips, lines))
       : el(".spots", display.spots.map((each) => spot(display, each, chips, dealtIn))),
   );
+}
+
+/** The wagers of a later stage, which the dealer must leave where they are. */
+function staying(display, chips, lines) {
+  const later = chips.filter((each) => each.state === "live" && !lines.some((wager) => wager.spot === each.spot));
+  return later.map((each) => el("li.stays", `${spotLabel(display, each.spot)} stays`));
 }
 
 function standing({ display, next }, number, chips) {
   if (next === `seat${number}`) return "Next card";
   if (display.entries.hands?.[`seat${number}`]?.foul) return "Foul";
+  const turn = [...new Set(display.payout?.wagers.map((wager) => wager.seat))].indexOf(number);
+  if (turn >= 0) return el(turn === 0 ? "span.first" : "span", ORDINALS[turn]);
   if (chips.some((each) => each.state === "folded")) return "Folded";
   if (!display.dealt_in.includes(number)) return display.seats_off.includes(number) ? "Sensors off" : "";
-  return chips.some((each) => each.state === "live") ? "Dealt in" : "Returned";
+  return chips.some((each) => each.state === "live" || each.state === "paid") ? "Dealt in" : "Returned";
 }
 
 function spot(display, { name, label, decision }, chips, dealtIn) {
-  const down = chips.find((each) => each.spot === name);
+  const down = chips.find((each) => each.spot === name && each.state !== "paid");
   const asked = dealtIn && display.deciding === name && !chips.some((each) => each.state === "folded");
   return el(
     `.spot.${down?.state ?? "empty"}${decision ? ".decision" : ""}${asked ? ".asked" : ""}`,
@@ -106,7 +120,7 @@ function hand(state, place) {
 }
 
 function caption(display, place) {
-  const parts = display.captions[place]?.split("; ") ?? [];
+  const parts = display.captions[place]?.split(/; | \/ /) ?? [];
   // Where a seat has several hands there is room only for the kind of each.
   const lines = parts.length > 1 ? parts.map((part) => part.split(",")[0]) : parts;
   return lines.length > 0 && el("p.caption", lines.map((line) => el("span", plain(line))));
@@ -168,7 +182,7 @@ function notice({ display }) {
     const [counted, expected] = display.count;
     return el(".notice", el("h2.count", `${counted} of ${expected}`), el("p", "cards counted"));
   }
-  if (display.counted) return countResult(display.counted);
+  if (display.counted && display.step !== "closed") return countResult(display.counted);
   const limits = Object.entries(display.limits).map(([name, range]) =>
     el("span", `${spotLabel(display, name)} ${range.map((cents) => money(cents, display.currency)).join("–")}`),
   );
@@ -181,7 +195,7 @@ function countResult({ correct, actual, expected, missing, doubled }) {
     el(".cards", title, codes.slice(0, MOST_NAMED).map(card), codes.length > MOST_NAMED && `and ${codes.length - MOST_NAMED} more`);
   return el(
     ".notice",
-    el("h2", `${correct ? "Deck complete" : "Deck is wrong"}: ${actual} of ${expected}`),
+    el(correct ? "h2" : "h2.wrong", `${correct ? "Deck complete" : "Deck is wrong"}: ${actual} of ${expected}`),
     el(".faults", named("Missing", missing), named("Doubled", doubled)),
   );
 }

@@ -5,7 +5,7 @@ const RETRY_MS = 500;
 
 /** onValue(json) hears each value, and the latest again after a reconnection. onLink(up) hears each change. */
 export function follow(url, onValue, onLink) {
-  let source, timer, linked;
+  let source, timer, linked, release;
 
   function setLink(up) {
     if (up !== linked) onLink((linked = up));
@@ -28,6 +28,8 @@ export function follow(url, onValue, onLink) {
     source.addEventListener("beat", () => after(SILENCE_MS, lose));
     source.onmessage = (message) => {
       after(SILENCE_MS, lose);
+      release ??= message.lastEventId;
+      if (release !== message.lastEventId) return location.reload();
       onValue(JSON.parse(message.data));
       setLink(true);
     };

@@ -1,0 +1,144 @@
+"""The fullest moments of each game fit both screens. A pure table stands behind the real console."""
+
+import msgspec
+import pytest
+from playwright.sync_api import expect
+
+from controller.console.server import Console
+from controller.console.settings import ConsoleSettings
+from controller.poker.cards import DECK_WITH_JOKER
+from controller.table.view import Station
+from controller.tests.scripts import play
+from controller.web import feed
+from hil_tests.broker import free_port
+from hil_tests.browser import LARGE_SCREEN, PI_SCREEN, chromium, open_page
+from hil_tests.dealer import Dealer
+
+WARNING = "The disk is filling up. Free some space: no round starts below 100 MB."
+DECK = [card for card in DECK_WITH_JOKER if card != "Jk"]
+
+
+def bets(seats, **amounts):
+    return ";".join(
+        f"bet {seat} {spot} {sum}" for seat in range(1, seats + 1) for spot, sum in amounts.items()
+    )
+
+
+def cards(names):
+    return f"cards {' '.join(names)}"
+
+
+def stud(game):
+    steps = [bets(7, ante=1250, runner_runner=25), "advance", cards(DECK[:40]), bets(7, **{"raise": 2500})]
+    return game, "seats = 7", [*steps, "advance", cards(DECK[40:42]), "advance"]
+
+
+# A deck in order makes large wins at every seat.
+ROUNDS = [
+    (
+        "three-card-poker",
+        "seats = 7\ncount_every = 1\n[max_payout]\namount = 20000",
+        [
+            bets(7, ante=1000, pair_plus=500, runner_runner=2.5),
+            "advance",
+            cards(DECK[:24]),
+            bets(7, play=999) + ";advance",
+            bets(7, play=1000) + ";advance",
+            cards(DECK[24:26]) + ";advance",
+        ],
+    ),
+    stud("caribbean-stud"),
+    stud("five-star-stud"),
+    (
+        "criss-cross",
+        "",
+        [
+            bets(6, ante_across=500, ante_down=500, five_card_bonus=25, six_card_bonus=25) + ";advance",
+            "cards 2h 3h 4h 5h 6h 7h 8h 9h Th Jh Qh Kh  As 2c Ad 3c Ac 4c Ks 5c Ah",
+            *(bets(6, **{spot: 1500}) + ";advance" for spot in ("across", "down", "middle")),
+            "advance",
+        ],
+    ),
+    (
+        "pai-gow",
+        "",
+        [
+            bets(6, ante=1255) + ";advance",
+            "dice 9",
+            cards(DECK_WITH_JOKER) + ";advance",
+            ";".join(f"set {seat} house-way" for seat in range(1, 7)),
+            "advance",
+        ],
+    ),
+]
+
+
+@pytest.fixture(scope="module")
+def screen(tmp_path_factory):
+    """Gives the dealer, and a function that returns once the page shows a view."""
+    settings = ConsoleSettings(port=free_port())
+    console = Console(settings, tmp_path_factory.mktemp("data"), print)
+    console.start()
+    shown = []
+
+    def show(view, fault=None):
+        shown.append(view)
+        name = f"pit1-{len(shown)}"
+        station = Station(
+            table=name, turn=0, broker=False, fault=fault, warnings=[WARNING], decks=[], enrolment=None
+        )
+        console.show(msgspec.json.encode(msgspec.structs.replace(view, station=station)))
+        page.get_by_text(name, exact=True).wait_for()
+
+    try:
+        with chromium() as browser, open_page(browser, f"http://127.0.0.1:{settings.port}") as page:
+            yield Dealer(page), show
+    finally:
+        console.stop()
+
+
+@pytest.mark.parametrize(("game", "settings", "steps"), ROUNDS, ids=[game for game, *_ in ROUNDS])
+@pytest.mark.parametrize("size", [PI_SCREEN, LARGE_SCREEN], ids=["800x480", "1280x800"])
+def test_a_full_table_fits(screen, size, game, settings, steps):
+    dealer, show = screen
+    dealer.page.set_viewport_size({"width": size[0], "height": size[1]})
+    table = play(f"dealer {'W' * 40}", game, settings)
+    for step in steps:
+        show(table.then(step).view)
+        assert dealer.misfits() == [], table.phase
+    assert table.phase.endswith("payout")
+
+
+def test_large_and_capped_wins_say_so_in_words(screen):
+    dealer, show = screen
+    script = "bet 1 pair_plus 10; bet 2 pair_plus 10; advance; cards As Ks Qs 2c 2d 9h 3s 5d 8c; advance"
+    show(play(script, more="[max_payout]\namount = 300").view)
+    assert dealer.lines(1) == ["LARGE WIN · CAPPED PAY $300 Pair Plus 40:1"]
+    assert dealer.lines(2) == ["PAY $10 Pair Plus 1:1"]
+    expect(dealer.seat(2)).to_contain_text("First")
+
+
+def test_a_deck_count_names_what_is_missing_or_doubled(screen):
+    dealer, show = screen
+    show(play(f"count; {cards(DECK[1:])}; cards Kh; advance").view)
+    expect(dealer.felt).to_contain_text("Deck is wrong")
+    named = dealer.felt.locator(".faults .card").evaluate_all("cards => cards.map(card => card.ariaLabel)")
+    assert named == ["2 of clubs", "K of hearts"]
+
+
+def test_the_page_loads_itself_again_after_an_upgrade(screen, monkeypatch):
+    dealer, show = screen
+    show(play("").view)
+    monkeypatch.setattr(feed, "_MESSAGE", b"data: %b\nid: another release\n\n")
+    with dealer.page.expect_event("load"):
+        show(play("").view)
+
+
+def test_warnings_and_faults_are_shown(screen):
+    dealer, show = screen
+    show(play("").view)
+    expect(dealer.button("Warning:")).to_contain_text(WARNING)
+    expect(dealer.page.get_by_text("Broker off")).to_be_visible()
+    show(play("").view, fault="The disk is full.")
+    expect(dealer.page.locator("#outage")).to_contain_text("The disk is full.")
+    expect(dealer.button("Advance")).to_have_count(0)

@@ -1,0 +1,203 @@
+"""The dealer's page in Chromium, against the real service."""
+
+import signal
+from contextlib import ExitStack
+
+import pytest
+from playwright.sync_api import expect
+
+from controller.poker.cards import DECK_WITH_JOKER
+from hil_tests.browser import PI_SCREEN, chromium, open_page
+from hil_tests.dealer import PIN, Dealer, add_supervisor
+from hil_tests.rig import Rig
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture
+def sit_down(browser, broker, tmp_path):
+    """Gives a running table and its dealer."""
+    with ExitStack() as stack:
+
+        def at(game="three-card-poker"):
+            rig = stack.enter_context(Rig(tmp_path / "table", broker.url, game))
+            add_supervisor(rig)
+            return rig, Dealer(stack.enter_context(open_page(browser, rig.url, PI_SCREEN)))
+
+        yield at
+
+
+def bet(rig, seat, **amounts):
+    for spot, amount in amounts.items():
+        rig.bet(seat, spot, amount)
+        rig.wait_for_chip(seat, spot)
+
+
+def lock(rig, dealer, phase="dealing"):
+    dealer.advance("Lock bets")
+    rig.floor.wait_for_state(phase=phase)
+
+
+def test_three_card_poker_where_a_double_tap_presses_once(sit_down):
+    rig, dealer = sit_down()
+    bet(rig, 2, ante=10, runner_runner=5)
+    lock(rig, dealer)
+    rig.draw("As Ad")
+    expect(dealer.seat(2).get_by_label("face down")).to_have_count(2)
+    expect(dealer.seat(2).get_by_label("next card")).to_be_visible()
+    rig.draw("7h Qs 9d 2c", phase="decision")
+    bet(rig, 2, play=10)
+    expect(dealer.button("Advance Close Play")).to_be_enabled()
+    # The second tap comes the moment that the first has changed the screen.
+    dealer.advance_button.evaluate("""button => new Promise((done) => {
+      new MutationObserver((_, watch) => {
+        if (!button.textContent.includes("Paid")) return;
+        watch.disconnect();
+        done(button.click());
+      }).observe(button, {subtree: true, characterData: true});
+      button.click();
+    })""")
+    expect(dealer.button("Advance Paid")).to_be_enabled()
+    assert dealer.lines(2) == ["PAY $10 Ante 1:1", "PAY $10 Play 1:1"]
+    expect(dealer.seat(2)).to_contain_text("Runner-Runner stays")
+    rig.draw("Ac 3d", phase="runner_ready")
+    dealer.advance("Settle Runner-Runner")
+    expect(dealer.seat(2)).to_contain_text("Three aces")
+    dealer.advance("Finish round")
+    assert rig.floor.wait_for_event("round-finished")["data"]["status"] == "complete"
+
+
+@pytest.mark.parametrize(
+    ("game", "lines"),
+    [
+        ("caribbean-stud", ["PAY $10 Ante 1:1", "PAY $40 Raise 2:1"]),
+        ("five-star-stud", ["BY HAND $10 Ante", "BY HAND $20 Raise"]),
+    ],
+)
+def test_the_stud_games(sit_down, game, lines):
+    rig, dealer = sit_down(game)
+    bet(rig, 1, ante=10)
+    lock(rig, dealer)
+    rig.draw("9s 9d 4h 4c 2s  Ah Kd 8c 6s 3d")
+    expect(dealer.felt.get_by_label("3 of diamonds")).to_be_visible()
+    expect(dealer.felt.get_by_label("face down")).to_have_count(9)
+    bet(rig, 1, **{"raise": 20})
+    dealer.advance("Close Raise")
+    assert dealer.lines(1) == lines
+    dealer.advance("Finish round")
+    rig.floor.wait_for_event("round-finished")
+
+
+def test_criss_cross(sit_down):
+    rig, dealer = sit_down("criss-cross")
+    bet(rig, 1, ante_across=5, ante_down=5)
+    lock(rig, dealer)
+    rig.draw("Js 2d  8h 3c Jd 4c 8s 5c Kh 6c Qd", phase="across")
+    for spot, turned in (("across", ".left, .right"), ("down", ".near, .far"), ("middle", ".middle")):
+        arm = dealer.felt.locator(".cross").locator(turned)
+        expect(arm.get_by_label("face down").first).to_be_visible()
+        bet(rig, 1, **{spot: 5})
+        dealer.advance(f"Close {spot.title()}")
+        expect(arm.get_by_label("face down")).to_have_count(0)
+    expect(dealer.felt.locator(".near").get_by_label("8 of hearts")).to_be_visible()
+    assert [line.split()[0] for line in dealer.lines(1)] == ["PAY", "PUSH", "PAY", "PUSH", "PAY"]
+    dealer.advance("Paid")
+    dealer.advance("Finish round")
+    rig.floor.wait_for_event("round-finished")
+
+
+def test_pai_gow(sit_down):
+    rig, dealer = sit_down("pai-gow")
+    for seat in (1, 2):
+        bet(rig, seat, ante=20)
+    lock(rig, dealer, "starting")
+    dealer.tap("8")
+    rig.floor.wait_for_state(next="dealer")
+    hands = "Qs Jd 9h 7c 5s 3d 2c  As Jk Ks Kd 8h 6c 4s  Qh Qd Js Jh 8s 6d 4h"
+    rig.draw(" ".join([hands, *(card for card in DECK_WITH_JOKER if card not in hands)]))
+    dealer.advance("Show hands")
+    expect(dealer.felt).to_contain_text("House way. No pair")
+    for name in ("K of spades", "K of diamonds"):
+        dealer.seat(1).get_by_role("button", name=name).tap()
+    dealer.seat(2).get_by_role("button", name="House way").tap()
+    dealer.tap("Menu", "Supervisor", "Set dealer's hand", "3 of diamonds", "2 of clubs")
+    dealer.sign()
+    expect(dealer.felt).to_contain_text("Set by Ana")
+    dealer.advance("Settle")
+    assert dealer.lines(1) == ["PAY $19 Ante 1:1 after $1 commission"]
+    dealer.advance("Finish round")
+    entered = rig.floor.wait_for_event("round-finished")["data"]["entries"]["hands"]
+    assert (entered["seat1"]["low"], sorted(entered["seat2"]["low"])) == (["Ks", "Kd"], ["Jh", "Js"])
+
+
+def test_a_misread_and_a_misdeal_with_their_rulings(sit_down):
+    rig, dealer = sit_down()
+    bet(rig, 1, ante=10)
+    lock(rig, dealer)
+    rig.shoe.misread()
+    expect(dealer.hold.locator(".choice b")).to_have_text(["Identify card", "Void round"])
+    dealer.tap("Identify card", "A of spades")
+    dealer.sign(pin="0000")
+    expect(dealer.sheet).to_contain_text("The name or the PIN is wrong.")
+    dealer.sign()
+
+    dealer.tap("Misdeal", "Exposed card", "Resume", *PIN)
+    # A new flag takes away the ruling that was being entered for the old one.
+    rig.draw("As")
+    expect(dealer.sheet).to_be_hidden()
+    expect(dealer.hold).to_contain_text("appears twice")
+    expect(dealer.hold.locator(".choice b")).to_have_text(["Void round"])
+    dealer.tap("Show felt", "Held", "Void round", "Add a reason", "X", "Enter")
+    dealer.sign()
+    expect(dealer.prompt).to_contain_text("Wash and reshuffle")
+    ruling = rig.floor.wait_for_event("ruling-made", 2)["data"]
+    assert (ruling["ruling"], ruling["by"], ruling["reason"]) == ("void", "Ana", "X")
+
+
+def test_keyed_wagers_and_a_ruling_from_a_numeric_keypad(sit_down):
+    rig, dealer = sit_down()
+    names = {"*": "Multiply", "/": "Divide", ".": "Decimal", "\n": "Enter", "-": "Subtract"}
+
+    def press(keys):
+        for key in keys:
+            dealer.page.keyboard.press(f"Numpad{names.get(key, key)}")
+
+    rig.sensors.unplug()
+    expect(dealer.page.get_by_text("Sensors off")).to_be_visible()
+    press("3*7.5\n")
+    expect(dealer.button("Ante $7.50")).to_be_visible()
+    expect(dealer.sheet.locator("output")).to_be_empty()
+    press("-")
+    expect(dealer.advance_button).to_be_enabled()
+    press("\n")
+    wagers = rig.floor.wait_for_event("round-started")["data"]["wagers"]
+    assert wagers == [{"seat": 3, "spot": "ante", "stake_cents": 750, "keyed": True}]
+    expect(dealer.button("Misdeal")).to_be_enabled()
+    press("/2")
+    expect(dealer.button("Void round")).to_be_visible()
+    press("1")
+    expect(dealer.sheet).to_contain_text("PIN of Ana")
+    press(f"{PIN}\n")
+    assert rig.floor.wait_for_event("round-finished")["data"]["status"] == "void"
+
+
+def test_a_lost_controller_is_announced_and_found_again(sit_down):
+    rig, dealer = sit_down()
+    outage = dealer.page.get_by_text("No connection to the controller")
+    name = '<img src=x onerror="1">'
+    assert rig.command(f"dealer {name}") == 200
+    expect(dealer.page.locator("#status")).to_contain_text(name)
+    rig.process.send_signal(signal.SIGSTOP)
+    expect(outage).to_be_visible()
+    rig.process.send_signal(signal.SIGCONT)
+    expect(outage).to_be_hidden()
+    rig.kill()
+    expect(outage).to_be_visible()
+    rig.start()
+    expect(outage).to_be_hidden()
+    dealer.advance("Lock bets")
+    expect(dealer.prompt).to_contain_text("There is no wager on the table.")
