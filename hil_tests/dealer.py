@@ -10,7 +10,8 @@ PIN = "482916"
 # What a finger could miss: anything that scrolls, is cut off, or lies outside the screen.
 _MISFITS = """() => {
   const misfits = [];
-  for (const each of document.querySelectorAll("html, #status, #play, #controls, .prompt, .cloth, .seat, .line")) {
+  const boxes = "html, #status, #play, #controls, .prompt, .cloth, .seat, .line";
+  for (const each of document.querySelectorAll(boxes)) {
     const spills = each.scrollHeight > each.clientHeight + 1 || each.scrollWidth > each.clientWidth + 1;
     if (spills) misfits.push(`${each.id || each.className || each.tagName} spills`);
   }
