@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-arm64 lint bench slow
+.PHONY: demo test test-arm64 lint bench slow soak fuzz
 
 demo: .venv/.demo
 	@$(BIN)/tablectl demo
@@ -25,6 +25,16 @@ lint: .venv/.dev
 bench: .venv/.dev
 	@deploy/apt-needs mosquitto:mosquitto
 	$(BIN)/python -m hil_tests.bench
+
+# The fault campaign. It mounts a FUSE file system on a scratch folder.
+soak: .venv/.dev
+	@deploy/apt-needs mosquitto:mosquitto fuse3:fusermount3 libfaketime
+	$(BIN)/pip install --quiet -c deploy/constraints.txt -e ".[soak]"
+	$(BIN)/python -m hil_tests.soak
+
+fuzz: .venv/.dev
+	$(BIN)/pip install --quiet -c deploy/constraints.txt -e ".[fuzz]"
+	$(BIN)/python -m hil_tests.fuzz
 
 # Plays the base games against their known house edges.
 slow: .venv/.dev

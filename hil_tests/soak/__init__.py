@@ -1,0 +1,1 @@
+"""The fault campaign. docs/fault-campaign.md gives the method."""

@@ -1,0 +1,64 @@
+"""`tablectl` with one defect patched in from outside: `python -m hil_tests.soak.sabotage DEFECT run ...`."""
+
+import sys
+
+from controller.cli import main
+
+
+def command(defect):
+    return [sys.executable, "-m", "hil_tests.soak.sabotage", defect]
+
+
+def _unsynced():
+    from controller.journal.store import Journal
+
+    open_synced = Journal.open
+
+    def open_unsynced(journal):
+        open_synced(journal)
+        journal._connection.execute("PRAGMA synchronous = OFF")
+
+    Journal.open = open_unsynced
+
+
+def _crash_in_the_game():
+    from controller.table import referee
+
+    def take_card(_round, draw):
+        hole_card = draw.card
+        try:
+            raise KeyError(hole_card)
+        except KeyError as cause:
+            raise RuntimeError(f"cannot place {hole_card}") from cause
+
+    referee.take_card = take_card
+
+
+def _crash_in_the_driver():
+    from drivers.shoes.line import LineParser
+
+    def read(_parser, line):
+        raise RuntimeError(f"cannot read {line}")
+
+    LineParser._read = read
+
+
+def _crash_in_the_console():
+    from controller.console import commands
+
+    def parse(line, by):
+        raise RuntimeError(f"{by} cannot say {line}")
+
+    commands._parse = parse
+
+
+_DEFECTS = {
+    "unsynced": _unsynced,
+    "crash-in-the-game": _crash_in_the_game,
+    "crash-in-the-driver": _crash_in_the_driver,
+    "crash-in-the-console": _crash_in_the_console,
+}
+
+if __name__ == "__main__":
+    _DEFECTS[sys.argv.pop(1)]()
+    main()

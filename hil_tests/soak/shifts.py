@@ -1,0 +1,63 @@
+"""A shift is one game at one table, played and audited. Each gives its tally, or raises `Breach`."""
+
+import json
+from contextlib import ExitStack
+from itertools import pairwise
+
+from hil_tests.rig import TABLECTL
+from hil_tests.soak import faults as f
+from hil_tests.soak import sabotage, slips
+from hil_tests.soak.clock import SteppedClock
+from hil_tests.soak.clockwork import ClockworkTable
+from hil_tests.soak.dealer import Dealer
+from hil_tests.soak.disk import VolatileDisk
+from hil_tests.soak.live import LiveTable
+from hil_tests.soak.witness import Breach, require
+
+IRREGULAR = (slips.DROPPED, slips.ADDED, slips.REPEATED)
+
+
+def live_shift(folder, game, random, faults, *, misdeals=(), volatile=False, command=TABLECTL):
+    """`faults` maps each fault to how often it strikes."""
+    plan = [fault for fault, times in faults.items() for _ in range(times)]
+    random.shuffle(plan)
+    with ExitStack() as stack:
+        disk = stack.enter_context(VolatileDisk(folder, random.random())) if volatile else None
+        clock = SteppedClock(folder) if f.CLOCK_BACK in plan else None
+        packets = random.random() < 0.5
+        table = stack.enter_context(
+            LiveTable(folder, game, packets=packets, disk=disk, clock=clock, command=command)
+        )
+        dealer = Dealer(table, random, plan)
+        for slip in misdeals:
+            dealer.play_round(slip)
+        while dealer.faults:
+            dealer.play_round()
+        dealer.play_round()
+        table.audit()
+    if clock:
+        times = [json.loads(body)["time"] for body in table.record]
+        table.witness.tally["events dated before the last"] = sum(b < a for a, b in pairwise(times))
+    return table.witness.tally
+
+
+def unsynced_shift(folder, game, random, cuts):
+    """The power cuts again, on a build that does not sync. It passes only by being caught."""
+    try:
+        live_shift(
+            folder, game, random, {f.POWER_LOSS: cuts}, volatile=True, command=sabotage.command("unsynced")
+        )
+    except Breach as breach:
+        require(str(breach).startswith("Lost"), f"The build was caught, but not for a loss. {breach}")
+        return {"unsynced builds caught": 1}
+    raise Breach("A build with syncing turned off was not caught.")
+
+
+def clockwork_shift(folder, game, random, rounds, misdeals=(None,)):
+    """Each round has one of `misdeals`, in turn."""
+    with ClockworkTable(folder, game, random, packets=random.random() < 0.5) as table:
+        dealer = Dealer(table, random)
+        for number in range(rounds):
+            dealer.play_round(misdeals[number % len(misdeals)])
+        table.audit()
+    return table.witness.tally
