@@ -6,7 +6,7 @@ from collections.abc import Collection, Mapping
 from pathlib import Path
 
 from controller.errors import UserError
-from controller.files import read_text
+from controller.files import read_text, replace_file
 from controller.setup.ports import UsbPort, udevadm
 
 RULES = Path("/etc/udev/rules.d/98-tablectl-ports.rules")
@@ -45,15 +45,7 @@ def write_rules(found: Mapping[str, UsbPort], others: Collection[UsbPort]) -> No
         role: match for match, role in _RULE.findall(text) if role not in new and match not in new.values()
     }
     lines = [f'{match}, ENV{{TABLECTL_PORT}}="{role}"' for role, match in (kept | new).items()]
-    draft = RULES.with_suffix(".new")
-    try:
-        with draft.open("w") as file:
-            print(_HEADER, *lines, sep="\n", file=file, flush=True)
-            os.fsync(file.fileno())
-        draft.chmod(0o644)
-        draft.replace(RULES)
-    except OSError as error:
-        raise UserError(f"{RULES} cannot be written: {error.strerror}. Check the disk.") from None
+    replace_file(RULES, "\n".join([_HEADER, *lines, ""]).encode())
 
 
 def apply_rules() -> bool:

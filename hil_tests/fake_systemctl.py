@@ -1,0 +1,90 @@
+"""Stands in for systemctl under a scratch root. `start` really runs the installed unit's ExecStart."""
+
+import os
+import select
+import shlex
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+ROOT = Path(os.environ["TABLECTL_SCRATCH_ROOT"])
+UNITS = ROOT / "etc/systemd/system"
+
+
+def main_pid(unit):
+    try:
+        pid = int((ROOT / f"run/{unit}.pid").read_text())
+        return pid if str(ROOT).encode() in Path(f"/proc/{pid}/cmdline").read_bytes() else 0
+    except OSError:
+        return 0
+
+
+def command_of(keys):
+    variables = {}
+    if "EnvironmentFile" in keys:
+        variables = settings_in(ROOT / keys["EnvironmentFile"].lstrip("/"))
+    words = []
+    for word in shlex.split(keys["ExecStart"]):
+        if word.startswith("$"):
+            words += variables[word.strip("${}")].split()
+        else:
+            words.append(f"{ROOT}{word}" if word.startswith("/") else word)
+    return words
+
+
+def settings_in(path):
+    lines = path.read_text().splitlines()
+    return dict(line.split("=", 1) for line in lines if "=" in line and not line.startswith("#"))
+
+
+def start(unit):
+    if main_pid(unit):
+        return
+    keys = settings_in(UNITS / unit)
+    notices = socket.socket(socket.AF_UNIX, socket.SOCK_DGRAM)
+    with notices, (ROOT / f"{unit}.log").open("ab") as log:
+        notices.bind(f"\0tablectl-{os.getpid()}")
+        process = subprocess.Popen(
+            command_of(keys),
+            stdout=log,
+            stderr=log,
+            env={"NOTIFY_SOCKET": f"@tablectl-{os.getpid()}"},
+            start_new_session=True,
+        )
+        (ROOT / f"run/{unit}.pid").write_text(str(process.pid))
+        while keys["Type"] == "notify":
+            if select.select([notices], [], [], 0.1)[0] and notices.recv(100) == b"READY=1":
+                return
+            if process.poll() is not None:
+                sys.exit(f"Job for {unit} failed.")
+
+
+def stop(unit):
+    if pid := main_pid(unit):
+        ended = os.pidfd_open(pid)
+        os.kill(pid, signal.SIGTERM)
+        if not select.select([ended], [], [], 30)[0]:
+            os.kill(pid, signal.SIGKILL)
+
+
+verb, *units = (word for word in sys.argv[1:] if not word.startswith("--"))
+for unit in units:
+    wanted = UNITS / "multi-user.target.wants" / unit
+    if not (UNITS / unit).exists() and verb != "show":
+        sys.exit(f"Unit {unit} not found.")
+    if verb == "show":
+        print(main_pid(unit))
+    elif verb == "start":
+        start(unit)
+    elif verb == "enable":
+        wanted.parent.mkdir(exist_ok=True)
+        wanted.touch()
+    elif verb == "stop":
+        stop(unit)
+    elif verb == "disable":
+        wanted.unlink(missing_ok=True)
+        stop(unit)
+    elif verb != "try-restart":
+        sys.exit(f"Unknown command verb {verb}.")
