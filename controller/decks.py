@@ -82,6 +82,10 @@ class _Row(NamedTuple):
 
 def read_deck(path: str | Path, *, joker: bool) -> Deck:
     path = Path(path)
+    # The name is stored with each card, as words on a line of script.
+    name = " ".join(path.stem.split())
+    if not (name and name.isprintable()):
+        raise UserError(f"The name of {str(path)!r} has a character that cannot be seen. Rename the file.")
     rows = list(_rows(path, _read_text(path)))
     row_of_id: dict[str, int] = {}
     row_of_card: dict[Card, int] = {}
@@ -104,7 +108,7 @@ def read_deck(path: str | Path, *, joker: bool) -> Deck:
     if missing := [card for card in (DECK_WITH_JOKER if joker else DECK) if card not in row_of_card]:
         listed = " ".join(missing[:8]) + (f" and {len(missing) - 8} more" if missing[8:] else "")
         raise UserError(f"{path}: the deck is missing {listed}. Add a row for each, or enrol it again.")
-    return Deck(path.stem, cards, frozenset(row_of_id.keys() - cards.keys()))
+    return Deck(name, cards, frozenset(row_of_id.keys() - cards.keys()))
 
 
 def write_deck(path: str | Path, deck: Deck) -> None:

@@ -16,6 +16,9 @@ from controller.table.play import Player
 from controller.table.script import read_script
 from controller.table.table import Table
 
+# The year 9999, which is as far as a timestamp goes.
+_LATEST_MS = 253_402_214_400_000
+
 
 @click.command("play")
 @click.option("--game", metavar="GAME", help=f"A game with its default rules. [default: {DEFAULT_GAME}]")
@@ -33,7 +36,9 @@ def command(game: str | None, config_path: Path | None, as_json: bool, script: P
     began_ms = time.time_ns() // 1_000_000
     for event in player.play(commands):
         if as_json:
-            sys.stdout.buffer.write(chain.seal(event, began_ms + player.now, clock_synced=False) + b"\n")
+            sys.stdout.buffer.write(
+                chain.seal(event, min(began_ms + player.now, _LATEST_MS), clock_synced=False) + b"\n"
+            )
         else:
             click.echo(narrator.tell(event.name, event_data(event, chain.journal)))
     if not as_json and (round := player.table.round):

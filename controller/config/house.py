@@ -1,5 +1,6 @@
 """The sections that say how the game is played and paid."""
 
+import os
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -93,7 +94,7 @@ def _paytables(document: Document, game: Game) -> dict[str, PayTable]:
             if known.lower() == name.strip().lower():
                 return table
         path = document.path_of(f"paytables.{key}", name)
-        if path.suffix.lower() != ".toml" and "/" not in name and not path.is_file():
+        if path.suffix.lower() != ".toml" and "/" not in name and not os.path.isfile(path):  # noqa: PTH113 - Path's may raise
             raise document.error(f"paytables.{key}", f'cannot be "{name[:40]}" in {game.title}. {cure}')
         return read_paytable(path, family, player_edge_allowed=allowed)
 

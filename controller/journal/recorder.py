@@ -42,12 +42,14 @@ class Recorder:
         newest, faithful, resume_ms = journal.newest_round(), True, 0
         if newest and newest.finished_ms is None:
             self.table, faithful = reopen(newest, journal.id)
+            faithful &= _layout(self.table.rules) == _layout(rules)
             resume_ms = newest.inputs[-1].at_ms
         else:
             next_round = newest.number + 1 if newest else head.first_round
             self.table = Table(Opening(rules=rules, next_round=next_round, shift=_stored_shift(head.shift)))
         # The table's clock goes on from the round's last input, since the monotonic one may have restarted.
         self._zero = time.monotonic() - resume_ms / 1000
+        self._last_ms = resume_ms
         self._upset = upset if faithful else i.Upset.REPLAY_DIFFERS
 
     def hold_open_round(self) -> None:
@@ -55,7 +57,11 @@ class Recorder:
 
     @property
     def now_ms(self) -> int:
-        return round((time.monotonic() - self._zero) * 1000)
+        return self.ms_at(time.monotonic())
+
+    def ms_at(self, moment: float) -> int:
+        """A moment of the monotonic clock on the table's, which never runs backwards."""
+        return max(self._last_ms, round((moment - self._zero) * 1000))
 
     @property
     def deadline(self) -> float | None:
@@ -74,8 +80,7 @@ class Recorder:
     def change_rules(self, rules: Rules) -> None:
         """Between rounds only."""
         opening = msgspec.structs.replace(self.table.opening(), rules=rules)
-        old = self.table.rules
-        if (old.game, old.seats, old.wired) != (rules.game, rules.seats, rules.wired):
+        if _layout(self.table.rules) != _layout(rules):
             opening.shift.keyed = []
             opening = msgspec.structs.replace(opening, sensed=(), reshuffle=True)
         self.table = Table(opening)
@@ -83,17 +88,15 @@ class Recorder:
     def apply(self, input: i.Input, by: str, now_ms: int | None = None) -> InputRefused | None:
         """`input` must be spelt out as of `now_ms`, so that no round's record holds a card of the next."""
         table, now_ms = self.table, self.now_ms if now_ms is None else now_ms
+        self._last_ms = now_ms
         before, stood_at = table.round, (table.phases.phase, table.count)
-        matters = (
-            table.watches(input.seat) if isinstance(input, i.Bet) else not isinstance(input, _OFTEN_IDLE)
-        )
+        idle = not table.watches(input.seat) if isinstance(input, i.Bet) else isinstance(input, _OFTEN_IDLE)
         events = table.apply(input, now_ms)
         refusal = next((event for event in events if isinstance(event, InputRefused)), None)
         kept = [event for event in events if round_of(event) is not None or self._admit(event)]
-        if refusal:
-            matters = bool(kept)
-        elif events or stood_at != (table.phases.phase, table.count):
-            matters = True
+        did_nothing = idle and not events and stood_at == (table.phases.phase, table.count)
+        # A refused input changes nothing, so it is stored only to go with its event.
+        matters = bool(kept) if refusal else not did_nothing
 
         epoch_ms = time.time_ns() // 1_000_000
         for event in kept:
@@ -125,6 +128,11 @@ class Recorder:
             self._batch, self._events = Batch(), []
             self.journal.write(batch, head)
         return events
+
+
+def _layout(rules: Rules) -> object:
+    """What must stay the same for the chips on the felt to keep their meaning."""
+    return rules.game, rules.seats, rules.wired
 
 
 def _stored_shift(stored: bytes) -> Shift:

@@ -54,14 +54,10 @@ def _opening(opening: Opening) -> Iterator[i.Input]:
         yield from _place(chip)
     for seat in shift.seats_off:
         yield i.SetSeat(seat, False, _BY)
-    # A keyed fold is taken only while the sensors are offline, though it outlasts that.
-    for_a_fold = any(chip.cents == 0 for chip in shift.keyed) and i.Device.SENSORS not in opening.offline
-    for device in (*opening.offline, *([i.Device.SENSORS] if for_a_fold else [])):
+    for device in opening.offline:
         yield i.DeviceState(device, online=False)
     for chip in shift.keyed:
         yield from _place(chip)
-    if for_a_fold:
-        yield i.DeviceState(i.Device.SENSORS, online=True)
     if opening.unsettled:
         yield i.Unsettled(opening.unsettled)
     if opening.reshuffle:

@@ -36,6 +36,7 @@ class Inbox:
         # Unlike Queue, it is safe to use from a signal handler.
         self._queue: queue.SimpleQueue[Message] = queue.SimpleQueue()
         self._closed = False
+        self._heard_until = 0.0
 
     def hear(self, device: Device, reading: Reading) -> None:
         """A babbling device is made to wait, and its port's own buffer does the bounding."""
@@ -58,6 +59,15 @@ class Inbox:
 
     def take(self, until: float) -> Message:
         try:
-            return self._queue.get(timeout=max(0.0, until - time.monotonic()))
+            message = self._queue.get(timeout=max(0.0, until - time.monotonic()))
         except queue.Empty:
             return Signal.WAKE
+        if isinstance(message, Heard):
+            self._heard_until = max(self._heard_until, message.at)
+        return message
+
+    def heard_until(self, now: float) -> float:
+        """The time up to which nothing is still unread. A spot has not been steady past it for certain."""
+        if self._queue.empty():
+            self._heard_until = now
+        return self._heard_until

@@ -1,9 +1,11 @@
-"""Turns what the devices and the console say into the table's inputs, in their order of arrival."""
+"""Turns what the devices and the console say into the table's inputs.
+
+Every time here is when a thing happened, not when the loop got to it, so a slow disk changes no verdict.
+"""
 
 import secrets
-from collections import deque
+import time
 from collections.abc import Callable
-from dataclasses import dataclass
 
 import structlog
 
@@ -13,8 +15,9 @@ from controller.games.forms import Dice
 from controller.journal.recorder import Recorder
 from controller.service.devices import Devices
 from controller.service.inbox import Heard
+from controller.service.line import Line, Waiting, unsettled_seats
 from controller.service.repeats import Repeats
-from controller.service.sensors import BY_KEY, SensorReader, unsettled_seats
+from controller.service.sensors import BY_KEY, SensorReader
 from controller.service.shoe import CardReader
 from controller.service.vitals import Vitals
 from controller.table import inputs as i
@@ -24,18 +27,8 @@ from controller.table.inputs import Device
 from controller.table.table import Table
 from drivers.readings import Offline, Online, Snapshot
 
-_WAIT_FOR_CHIPS_S = 1.0
-_MOST_IN_LINE = 512
 _STALE = InputRefused("stale", "The table has moved on since that was pressed. Look again.")
 _log = structlog.get_logger()
-
-
-@dataclass
-class _InLine:
-    command: i.Command | AlertRaised
-    by: str
-    at: float
-    request: Request | None = None
 
 
 class Intake:
@@ -46,7 +39,8 @@ class Intake:
         self._cards = CardReader(config.decks, config.shoe.repeat_ms)
         self._sensors = SensorReader(config.sensors)
         self._repeats = Repeats()
-        self._line: deque[_InLine] = deque()
+        self._line = Line()
+        self._advanced_at = 0.0
         # Requests whose answers wait for the commit.
         self.answers: list[tuple[Request, InputRefused | None]] = []
         # Random, so that a page left open across a restart cannot hit the same turn.
@@ -55,14 +49,14 @@ class Intake:
 
     @property
     def deadlines(self) -> tuple[float | None, ...]:
-        first = self._line[0].at + _WAIT_FOR_CHIPS_S if self._line else None
-        return first, self._sensors.deadline, self._repeats.deadline, self._devices.deadline
+        return self._line.deadline, self._sensors.deadline, self._repeats.deadline, self._devices.deadline
 
     def reconfigure(self, config: Config, now: float) -> None:
         if config.settings != self._config.settings:
             self._cards = CardReader(config.decks, config.shoe.repeat_ms)
         self._config = config
         self._sensors.rewire(config.sensors, now)
+        self._line.await_again(self._sensors.moving)
 
     def admit(self, event: Event, now: float) -> bool:
         """Device changes are announced from the drivers' own reports, not from the table's."""
@@ -77,26 +71,31 @@ class Intake:
         self._sensors.look_again(now)
 
     def hear(self, heard: Heard, recorder: Recorder | None) -> None:
-        """With no recorder the table is down: states are followed, and cards and keys are dropped."""
+        """With no recorder the table is down: states are followed, and the line is soon abandoned."""
         device, reading, at = heard.device, heard.reading, heard.at
-        commands: list[i.Input] = []
+        self._settle_chips(at)
         if isinstance(reading, Online | Offline):
-            commands = self._device_changed(device, reading, at, recorder)
+            self._device_changed(device, reading, at, recorder)
         elif isinstance(reading, Snapshot):
-            if (
-                recorder
-            ):  # A spot that was steady long enough before this snapshot counts, however late we are.
-                self._settle_chips(recorder, at)
-            commands = self._sensors.read(reading.channels, at)
+            for press in self._sensors.read(reading.channels, at):
+                self._join(Waiting(press, BY_KEY, at))
         elif card := self._cards.read(reading, at):
-            commands = [card]
-        by = BY_KEY if isinstance(reading, Snapshot) else device
-        if recorder:
-            self._line += (_InLine(command, by, at) for command in commands)
+            self._join(Waiting(card, device, at))
+
+    def ask(self, request: Request, command: i.Command | AlertRaised, now: float) -> None:
+        self._settle_chips(now)
+        self._join(Waiting(command, getattr(command, "by", "console"), now, request))
+
+    def _join(self, waiting: Waiting) -> None:
+        self._line.join(waiting, self._sensors.moving)
+
+    def _settle_chips(self, until: float) -> None:
+        for at, bet in self._sensors.settled(until):
+            self._line.settle(bet, at)
 
     def _device_changed(
         self, device: Device, reading: Online | Offline, at: float, recorder: Recorder | None
-    ) -> list[i.Input]:
+    ) -> None:
         online = isinstance(reading, Online)
         if isinstance(reading, Offline):
             self._devices.dropped(device, reading.cause, at)
@@ -108,33 +107,88 @@ class Intake:
             if isinstance(reading, Offline):
                 _log.warning("device offline", device=device.value, cause=reading.cause)
         in_round = recorder is not None and recorder.table.round is not None
-        if online and not self._devices.came_up(device, at, in_round=in_round):
-            return []
-        return [i.DeviceState(device, online)]
-
-    def ask(self, request: Request, command: i.Command | AlertRaised, now: float) -> None:
-        self._line.append(_InLine(command, getattr(command, "by", "console"), now, request))
+        if not online or self._devices.came_up(device, at, in_round=in_round):
+            self._join(Waiting(i.DeviceState(device, online), device, at))
 
     def abandon(self, refusal: InputRefused) -> None:
         """Nothing in hand reached the disk, or will."""
-        requests = [request for request, _ in self.answers] + [w.request for w in self._line if w.request]
+        requests = [request for request, _ in self.answers]
+        requests += [waiting.request for waiting in self._line.waiting if waiting.request]
         self.answers = [(request, refusal) for request in requests]
-        self._line.clear()
+        self._line.waiting.clear()
 
     def work(self, recorder: Recorder, now: float, between_rounds: Callable[[], None]) -> None:
         """Apply all that is due. `between_rounds` is called in the gap between one round and the next."""
-        if (deadline := recorder.deadline) is not None and now >= deadline:
-            recorder.apply(i.Wait(), by="clock")
         for event in self._repeats.sums(now):
             recorder.announce(event)
-        self._line += (_InLine(i.DeviceState(d, True), d, now) for d in self._devices.trusted_again(now))
-        self._settle_chips(recorder, now)
-        while self._line and self._serve(recorder, now):
+        for device in self._devices.trusted_again(now):
+            self._join(Waiting(i.DeviceState(device, online=True), device, now))
+        self._settle_chips(now)
+        while self._line.waiting and self._serve(recorder, now):
             if lot := recorder.table.lot:
                 recorder.apply(Dice(secrets.randbelow(lot) + 1), by="controller")
             if recorder.table.round is None:
                 between_rounds()
+        if (deadline := recorder.deadline) is not None and now >= deadline:
+            recorder.apply(i.Wait(), "clock", recorder.ms_at(now))
         self._keep_turn(recorder.table)
+
+    def _serve(self, recorder: Recorder, now: float) -> bool:
+        """Take the first in line a step further, unless it must wait for chips to settle."""
+        first, table = self._line.waiting[0], recorder.table
+        command, at_ms = first.command, recorder.ms_at(first.at)
+        refusal: InputRefused | None = None
+        if first.request and self._is_stale(first.request, table):
+            refusal = _STALE
+        elif isinstance(command, AlertRaised):
+            recorder.announce(command)
+        elif isinstance(command, i.Correct):
+            refusal = self._announce(recorder, correct(command, recorder.journal.result(command.round)), now)
+        elif isinstance(command, i.Bet):
+            if self._sensors.is_news(command, table):
+                recorder.apply(command, first.by, at_ms)
+        elif not self._is_impatient(first):
+            command, *rest = table.spell_out(command, at_ms)
+            unsettled = unsettled_seats(table, command, first.awaits)
+            if unsettled and self._line.may_wait(now):
+                return False
+            refusal = self._apply(recorder, command, first, unsettled)
+            if rest:
+                return True
+        self._line.waiting.popleft()
+        if first.request:
+            self.answers.append((first.request, refusal))
+        return True
+
+    def _is_impatient(self, first: Waiting) -> bool:
+        """A press made while the one before had yet to act would confirm folds, or end a payout, unseen."""
+        is_key = first.by == BY_KEY and isinstance(first.command, i.Advance)
+        return is_key and self._config.sensors.key_guard_ms > 0 and first.at < self._advanced_at
+
+    def _apply(
+        self, recorder: Recorder, input: i.Input, first: Waiting, unsettled: tuple[int, ...]
+    ) -> InputRefused | None:
+        table, at_ms = recorder.table, recorder.ms_at(first.at)
+        if self._vitals.below_reserve and table.may_lock(input):
+            if isinstance(input, i.Advance):
+                return self._announce(
+                    recorder, InputRefused("disk_low", self._vitals.disk_warning or ""), first.at
+                )
+            table.reshuffle = True  # The card is then a stray.
+        if unsettled:
+            recorder.apply(i.Unsettled(unsettled), Device.SENSORS, at_ms)
+        refusal = recorder.apply(input, first.by, at_ms)
+        if unsettled:
+            recorder.apply(i.Unsettled(()), Device.SENSORS, at_ms)
+        if isinstance(input, i.Advance):
+            self.turn += 1
+            self._advanced_at = time.monotonic()
+        return refusal
+
+    def _announce(self, recorder: Recorder, event: Event, now: float) -> InputRefused | None:
+        if self._repeats.admit(event, now):
+            recorder.announce(event)
+        return event if isinstance(event, InputRefused) else None
 
     def _keep_turn(self, table: Table) -> None:
         """A new phase, flag or ruling is a new turn, whatever brought it about."""
@@ -143,59 +197,7 @@ class Intake:
         before, self._standing = self._standing, (table.phases.phase, flags)
         self.turn += before != self._standing
 
-    def _settle_chips(self, recorder: Recorder, now: float) -> None:
-        for bet in self._sensors.steady_bets(recorder.table, now):
-            recorder.apply(bet, by=Device.SENSORS)
-
-    def _serve(self, recorder: Recorder, now: float) -> bool:
-        """Take the first in line a step further, unless it must wait for chips to settle."""
-        first, table, now_ms = self._line[0], recorder.table, recorder.now_ms
-        command = first.command
-        refusal: InputRefused | None = None
-        if first.request and self._is_stale(first.request, recorder):
-            refusal = _STALE
-        elif isinstance(command, AlertRaised):
-            recorder.announce(command)
-        elif isinstance(command, i.Correct):
-            refusal = self._announce(recorder, correct(command, recorder.journal.result(command.round)), now)
-        else:
-            command, *rest = table.spell_out(command, now_ms)
-            unsettled = unsettled_seats(table, command, self._sensors.moving)
-            if unsettled and now < first.at + _WAIT_FOR_CHIPS_S and len(self._line) < _MOST_IN_LINE:
-                return False
-            refusal = self._apply(recorder, command, first.by, unsettled, now, now_ms)
-            if rest:
-                return True
-        self._line.popleft()
-        if first.request:
-            self.answers.append((first.request, refusal))
-        return True
-
-    def _apply(
-        self, recorder: Recorder, input: i.Input, by: str, unsettled: tuple[int, ...], now: float, now_ms: int
-    ) -> InputRefused | None:
-        table = recorder.table
-        if self._vitals.below_reserve and table.may_lock(input):
-            if isinstance(input, i.Advance):
-                return self._announce(
-                    recorder, InputRefused("disk_low", self._vitals.disk_warning or ""), now
-                )
-            table.reshuffle = True  # The card is then a stray.
-        if unsettled:
-            recorder.apply(i.Unsettled(unsettled), Device.SENSORS, now_ms)
-        refusal = recorder.apply(input, by, now_ms)
-        if unsettled:
-            recorder.apply(i.Unsettled(()), Device.SENSORS, now_ms)
-        self.turn += isinstance(input, i.Advance)
-        return refusal
-
-    def _announce(self, recorder: Recorder, event: Event, now: float) -> InputRefused | None:
-        if self._repeats.admit(event, now):
-            recorder.announce(event)
-        return event if isinstance(event, InputRefused) else None
-
-    def _is_stale(self, request: Request, recorder: Recorder) -> bool:
-        table = recorder.table
+    def _is_stale(self, request: Request, table: Table) -> bool:
         self._keep_turn(table)
         showing = {
             "round": table.round and table.round.number,

@@ -117,7 +117,7 @@ class Service:
 
     def _work(self, message: Message, now: float, *, checkup: bool) -> list[Event]:
         """Everything that may change the table, ending with the commit."""
-        recorder = self._keeper.recorder
+        recorder, heard_until = self._keeper.recorder, self._inbox.heard_until(now)
         if recorder:
             recorder.clock_synced = self._vitals.clock_synced
         if isinstance(message, Heard):
@@ -125,7 +125,7 @@ class Service:
             if message.device is Device.SHOE:
                 self._enrolling.hear(message.reading)
         elif isinstance(message, Request):
-            self._ask(message, recorder, now)
+            self._ask(message, recorder, heard_until)
         elif message is Signal.RELOAD:
             self._reload(recorder, BY_CONFIGURATION)
 
@@ -138,7 +138,7 @@ class Service:
             raise self._journal.damage
 
         self._take_up_pending(recorder, now)
-        self._intake.work(recorder, now, between_rounds=lambda: self._take_up_pending(recorder, now))
+        self._intake.work(recorder, heard_until, between_rounds=lambda: self._take_up_pending(recorder, now))
         self._enrolling.end_unless_closed(recorder.table)
         if self._vitals.disk_warning != self._disk_told and self._vitals.disk_warning:
             recorder.announce(AlertRaised("disk_low", self._vitals.disk_warning))
@@ -179,7 +179,7 @@ class Service:
             self._pending, self._reload_fault = load_again(self._config), None
             self._pending_by = by
             _log.info("configuration read, and takes effect between rounds", digest=self._pending.digest)
-        except UserError as error:
+        except (UserError, OSError) as error:
             self._reload_fault = f"The configuration was not reloaded. {error}"
             if recorder:
                 recorder.announce(AlertRaised("reload_failed", self._reload_fault))
@@ -189,7 +189,9 @@ class Service:
         if config is None or recorder.table.round or recorder.table.count:
             return
         settings = dict(config.settings)
-        if change := settings_changed(recorder.settings or settings, settings, self._pending_by):
+        if change := settings_changed(
+            recorder.settings or settings, settings, self._pending_by, recorder.table.shift
+        ):
             recorder.announce(change)
         recorder.note_settings(settings)
         if config.rules != recorder.table.rules:

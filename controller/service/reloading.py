@@ -6,6 +6,7 @@ from typing import Any
 from controller.config import Config, load_config
 from controller.errors import UserError
 from controller.table.events import SettingsChanged
+from controller.table.shift import Shift
 
 BY_CONFIGURATION = "configuration"
 
@@ -25,8 +26,11 @@ def load_again(running: Config) -> Config:
     return config
 
 
-def settings_changed(old: Mapping[str, Any], new: Mapping[str, Any], by: str) -> SettingsChanged | None:
+def settings_changed(
+    old: Mapping[str, Any], new: Mapping[str, Any], by: str, shift: Shift
+) -> SettingsChanged | None:
     names = sorted(name for name in {*old, *new} if old.get(name) != new.get(name))
     if not names:
         return None
-    return SettingsChanged(by, {n: old.get(n) for n in names}, {n: new.get(n) for n in names})
+    overridden = [name for name in names if name.removeprefix("limits.") in shift.limits]
+    return SettingsChanged(by, {n: old.get(n) for n in names}, {n: new.get(n) for n in names}, overridden)

@@ -1,7 +1,7 @@
 """Sensor snapshots into key presses and steady chips."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 
 from controller.config.devices import Sensors
 from controller.table.felt import Position
@@ -28,7 +28,7 @@ class SensorReader:
         self._pressed_at: dict[int, float] = {}
         # When each moving spot will count, by channel.
         self._steady_at: dict[int, float] = {}
-        self._changes: Counter[int] = Counter()
+        self._changes: Counter[Position] = Counter()
         self._round: int | None = None
 
     @property
@@ -58,7 +58,7 @@ class SensorReader:
         return last is None or at - last >= self.sensors.key_guard_ms / 1000
 
     def _unsettle(self, channel: int, at: float) -> None:
-        chatters = self._changes[channel] >= _CHATTER_CHANGES
+        chatters = self._changes[self.sensors.spots[channel]] >= _CHATTER_CHANGES
         self._steady_at[channel] = at + (_CHATTER_SETTLE_S if chatters else self.sensors.settle_ms / 1000)
 
     def look_again(self, at: float) -> None:
@@ -77,32 +77,20 @@ class SensorReader:
         self._snapshot = None
         self._steady_at.clear()
 
-    def steady_bets(self, table: Table, now: float) -> Iterator[Bet]:
-        number = table.round.number if table.round else None
+    def settled(self, until: float) -> list[tuple[float, Bet]]:
+        """The spots that have been steady for long enough, each with the time that it came to count."""
+        due = sorted((at, channel) for channel, at in self._steady_at.items() if at <= until)
+        for _, channel in due:
+            del self._steady_at[channel]
+        snapshot = self._snapshot or {}
+        return [(at, Bet(*self.sensors.spots[channel], snapshot.get(channel, 0))) for at, channel in due]
+
+    def is_news(self, bet: Bet, table: Table) -> bool:
+        number, position = table.round.number if table.round else None, (bet.seat, bet.spot)
         if number != self._round:
             self._round, self._changes = number, Counter()
-        for channel in [channel for channel, at in self._steady_at.items() if at <= now]:
-            del self._steady_at[channel]
-            seat, spot = position = self.sensors.spots[channel]
-            cents = (self._snapshot or {}).get(channel, 0)
-            # A round brought back after a change of game has other spots than are wired now.
-            if (
-                spot in table.game.spot
-                and seat <= table.rules.seats
-                and cents != table.felt.reading(position)
-            ):
-                self._changes[channel] += table.watches(seat)
-                yield Bet(seat, spot, cents)
-
-
-def unsettled_seats(table: Table, input: Input, moving: list[Position]) -> tuple[int, ...]:
-    """The seats whose moving chips `input` would lock, or judge as playing or folding."""
-    round = table.round
-    if round and round.decision and not round.held and isinstance(input, Advance):
-        in_hand = round.ledger.seats_in_hand()
-        seats = {seat for seat, _ in moving if seat in in_hand}
-    elif table.may_lock(input):
-        seats = {seat for seat, spot in moving if spot not in table.game.decisions}
-    else:
-        return ()
-    return tuple(sorted(seats - set(table.shift.seats_off)))
+        # A round brought back after a change of game has other spots than are wired now.
+        if not table.felt.has(*position) or bet.cents == table.felt.sensor_reading(position):
+            return False
+        self._changes[position] += table.watches(bet.seat)
+        return True

@@ -8,14 +8,16 @@ from controller.poker.cards import UNREAD, Card
 from controller.table.deal import MOST_CARDS
 from controller.table.events import DeckCounted
 from controller.table.inputs import Draw
+from controller.table.irregularities import Flag, Kind
+from controller.table.round import Round
 
 
 class Count:
-    def __init__(
-        self, expected: Iterable[Card], *, deck: str | None = None, round: int | None = None
-    ) -> None:
-        self._expected = list(expected)
-        self._deck = deck
+    def __init__(self, deck: Iterable[Card], round: Round | None) -> None:
+        """With a round, only the cards that it left are expected."""
+        drawn = {drawn.card for drawn in round.cards.drawn} if round else ()
+        self._expected = [card for card in deck if card not in drawn]
+        self._deck = round.cards.deck if round else None
         self._round = round
         self._seen: Counter[Card] = Counter()
         self._counted = 0
@@ -42,7 +44,12 @@ class Count:
             return None
         missing = [card for card in self._expected if card not in self._seen]
         correct = actual == expected and not missing
-        if self._round is not None:
-            return DeckCounted(self._round, expected, actual, correct, missing=None, doubled=None)
+        if self._round:
+            return DeckCounted(self._round.number, expected, actual, correct, missing=None, doubled=None)
         doubled = [card for card in self._expected if self._seen[card] > 1]
         return DeckCounted(None, expected, actual, correct, missing, doubled)
+
+
+def flag_wrong_stub(round: Round, count: DeckCounted) -> None:
+    message = f"The stub does not complete the deck: {count.actual} counted, {count.expected} expected."
+    round.flag(Flag(Kind.WRONG_COUNT, message), count.expected, count.actual)

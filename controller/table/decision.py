@@ -19,9 +19,13 @@ class Decision:
         self._asked_about: list[int] | None = None
 
     def plays(self) -> list[Chip]:
-        chips = self._felt.chips()
-        positions = [(seat, self._spot.name) for seat in self._ledger.seats_in_hand()]
-        return [chips[position] for position in positions if position in chips]
+        on_felt, sensed = self._felt.chips(), Device.SENSORS not in self._felt.offline
+        chips = [on_felt.get((seat, self._spot.name)) for seat in self._ledger.seats_in_hand()]
+        return [chip for chip in chips if chip and (sensed or chip.keyed)]
+
+    def depends_on(self, seat: int, spot: str) -> bool:
+        spots = [self._spot.name, *(wager.chip.spot for wager in self._ledger.forfeits(seat))]
+        return seat in self._ledger.seats_in_hand() and spot in spots
 
     def folds(self) -> list[int]:
         playing = {chip.seat for chip in self.plays()}

@@ -124,7 +124,7 @@ def _between_rounds(table: Table) -> tuple[str, str | None]:
     action = "Lock bets"
     if Device.SHOE in table.felt.offline:
         return "The shoe is offline. Check its cable.", action
-    if Device.SENSORS in table.felt.offline and not table.shift.keyed:
+    if Device.SENSORS in table.felt.offline and not any(chip.cents != 0 for chip in table.shift.keyed):
         return "The sensors are offline. Check their cable, or key the wagers.", action
     if table.reshuffle:
         return "Wash and reshuffle the deck. Advance when the bets are down.", action

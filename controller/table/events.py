@@ -2,7 +2,7 @@
 
 from typing import Any, ClassVar, Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
 
 from controller.games.wagers import Outcome
 from controller.poker.cards import Card
@@ -131,6 +131,8 @@ class SettingsChanged(_Change, frozen=True):
     """`old` and `new` map the dotted name of each changed setting to its value."""
 
     name = "settings-changed"
+    # Limits in the file that are not in force, because others were set at the table.
+    overridden: list[str] = field(default_factory=list)
 
 
 class DeckCounted(Event, frozen=True):

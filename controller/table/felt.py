@@ -20,22 +20,25 @@ class Felt:
         self.sensed = {(chip.seat, chip.spot): chip for chip in opening.sensed}
         self.offline = set(opening.offline)
         self.unsettled = opening.unsettled
+        # The shift may have been stored under another configuration.
+        shift.keyed = [
+            c for c in shift.keyed if self.has(c.seat, c.spot) and c.spot not in self._rules.not_offered
+        ]
+
+    def has(self, seat: int, spot: str) -> bool:
+        return 1 <= seat <= self._rules.seats and spot in self._game.spot
 
     def chips(self) -> dict[Position, Chip]:
-        """The chips that count. Once sensors are offline and wagers are keyed, old readings do not."""
-        keyed = {(chip.seat, chip.spot): chip for chip in self._shift.keyed}
-        chips = {} if keyed and Device.SENSORS in self.offline else self._seen()
-        return {position: chip for position, chip in (chips | keyed).items() if chip.cents != 0}
-
-    def _seen(self) -> dict[Position, Chip]:
-        return {at: chip for at, chip in self.sensed.items() if chip.seat not in self._shift.seats_off}
+        """What is on the spots: as keyed, or else as last sensed at a seat that is on."""
+        chips = {at: chip for at, chip in self.sensed.items() if chip.seat not in self._shift.seats_off}
+        chips |= {(chip.seat, chip.spot): chip for chip in self._shift.keyed}
+        return {position: chip for position, chip in chips.items() if chip.cents != 0}
 
     def chip(self, seat: int, spot: str) -> Chip | None:
-        """The last word on one spot, even if its sensor has since gone offline."""
-        chip = self.keyed(seat, spot) or self._seen().get((seat, spot))
-        return chip if chip and chip.cents != 0 else None
+        return self.chips().get((seat, spot))
 
     def keyed(self, seat: int, spot: str) -> Chip | None:
+        """What the dealer keyed there, even if that was 0."""
         return next((chip for chip in self._shift.keyed if (chip.seat, chip.spot) == (seat, spot)), None)
 
     def wagers_down(self) -> list[Chip]:
@@ -45,8 +48,7 @@ class Felt:
         seats = sorted({seat for seat, _ in chips})
         return [chips[seat, spot] for seat in seats for spot in spots if (seat, spot) in chips]
 
-    def reading(self, position: Position) -> int | None:
-        """What the spot's sensor last said."""
+    def sensor_reading(self, position: Position) -> int | None:
         chip = self.sensed.get(position)
         return 0 if chip is None else None if chip.valued else chip.cents
 
@@ -60,7 +62,7 @@ class Felt:
             self.sensed[position] = Chip(bet.seat, bet.spot, bet.cents)
 
     def key(self, bet: KeyedBet) -> None:
-        """A keyed 0 on a decision spot is kept: it says that the seat folds, where no sensor can."""
+        """With the sensors offline a keyed 0 is kept, since nothing else can say that a spot is empty."""
         label = self._game.spot[bet.spot].label
         earlier = self.keyed(bet.seat, bet.spot)
         if bet.spot in self._rules.not_offered:
@@ -70,8 +72,13 @@ class Felt:
                 "sensor_works", f"Seat {bet.seat}: {label} has a working sensor. Put the chip on it."
             )
         self._shift.keyed = [chip for chip in self._shift.keyed if chip is not earlier]
-        if bet.cents != 0 or (bet.spot in self._game.decisions and Device.SENSORS in self.offline):
+        if bet.cents != 0 or Device.SENSORS in self.offline:
             self._shift.keyed.append(Chip(bet.seat, bet.spot, bet.cents, keyed=True))
+
+    def set_online(self, device: Device, online: bool) -> None:
+        self.offline = self.offline - {device} if online else self.offline | {device}
+        if online and device is Device.SENSORS:
+            self._shift.keyed = [chip for chip in self._shift.keyed if chip.cents != 0]
 
     def _sensor_works(self, seat: int, spot: str) -> bool:
         online = Device.SENSORS not in self.offline

@@ -1,7 +1,7 @@
 """Raises a round's flags, and carries out the rulings that answer them."""
 
 from controller.errors import Refusal
-from controller.games.places import EXTRA
+from controller.games.places import EXTRA, name_seats
 from controller.poker.cards import UNREAD
 from controller.table.deal import MOST_CARDS
 from controller.table.events import RulingMade
@@ -70,7 +70,9 @@ def take_upset(round: Round, upset: Upset) -> None:
     if upset is not Upset.REPLAY_DIFFERS:
         interrupt(round, _UPSETS[upset])
     elif not any(flag.void_only for flag in round.flags.open):
-        message = "This version of the controller plays the open round differently from its record."
+        message = (
+            "The controller came back with other software, game or wiring, and cannot play this round on."
+        )
         round.flag(Flag(Kind.INTERRUPTED, message, void_only=True))
 
 
@@ -126,6 +128,11 @@ def take_ruling(round: Round, rule: Rule) -> None:
         raise objection
     if rule.seat is not None:
         _require_dealt_in(round, rule.seat)
+        flagged = sorted({flag.seat or rule.seat for flag in round.flags.open})
+        if rule.seat not in flagged:
+            raise Refusal(
+                "ruling_not_allowed", f"It is {name_seats(flagged)} that is flagged, not seat {rule.seat}."
+            )
     answered = round.flags.answer(rule.ruling, rule.by)
     round.emit(RulingMade(round.number, rule.ruling, rule.seat, rule.by, rule.reason))
     if rule.ruling is Ruling.VOID:

@@ -10,7 +10,6 @@ from controller.games.places import BURN, LIVE_SEATS, seat_place
 from controller.games.steps import Deal, Decide, Enter, Game, Settle, Setup, Showdown, Step
 from controller.games.wagers import Outcome
 from controller.table import events
-from controller.table.counting import Count
 from controller.table.deal import DealtCards
 from controller.table.decision import Decision
 from controller.table.felt import Felt
@@ -41,7 +40,6 @@ class Round:
         self.forms: dict[type[Form], Form] = {}
         self.captions: dict[str, str] = {}
         self.decision: Decision | None = None
-        self.stub_count: Count | None = None
         # In milliseconds: the time of the input in hand, the step's start, and the last card or ruling.
         self.now = self.step_began = self.last_card = now
         options = msgspec.convert(rules.options, game.options)

@@ -158,7 +158,7 @@ def parse_line(line: str, by: str) -> list[Command]:
     name, *rest = line.split(maxsplit=1) or [""]
     verb = _VERBS.get(name.lower())
     if verb is None:
-        raise UserError(f'"{name[:20]}" is not a command. {suggest(name, _VERBS)}')
+        raise UserError(f"{name[:20]!r} is not a command. {suggest(name, _VERBS)}")
     words = _Words("".join(rest), verb.usage, by)
     commands = verb.read(words)
     if words.left:

@@ -9,14 +9,15 @@ from controller.games.steps import Bet, Deal, Enter, Settle
 from controller.table import events as e
 from controller.table import inputs as i
 from controller.table import keying, referee
-from controller.table.counting import Count
+from controller.table.counting import Count, flag_wrong_stub
 from controller.table.felt import Felt
 from controller.table.inputs import Device, Input, Ruling, Upset
-from controller.table.irregularities import STRAY_CARD, Flag, Kind
+from controller.table.irregularities import STRAY_CARD
+from controller.table.locking import check_before_lock
 from controller.table.machine import CLOSED, Phases
 from controller.table.opening import Opening
 from controller.table.round import Round
-from controller.table.wager_rules import WagerRules, stakes_by_seat
+from controller.table.wager_rules import WagerRules
 
 # Sooner than this into the last payout, a card is a slip and not the next deal.
 NEXT_DEAL_MS = 10_000
@@ -32,7 +33,7 @@ class Table:
         self.felt = Felt(self.game, opening, self.shift)
         self.phases = Phases(self.game, self._open_round, closed=self.shift.closed)
         self.round: Round | None = None
-        self.deck_count: Count | None = None
+        self.count: Count | None = None
         self.counted: e.DeckCounted | None = None
         self.reshuffle = opening.reshuffle
         self.refusal: str | None = None
@@ -83,7 +84,7 @@ class Table:
         """`input` as inputs that each belong to at most one round."""
         round = self.round
         if isinstance(input, i.Draw) and round and self.in_last_payout:
-            at_rest = not round.held and not round.stub_count
+            at_rest = not round.held and not self.count
             if at_rest and now - round.step_began >= NEXT_DEAL_MS:
                 return [i.Advance(), input]
         return [input]
@@ -166,8 +167,8 @@ class Table:
         self.rescan = False
         if self.phases.phase == CLOSED:
             return
-        if count := self.count:
-            count.add(draw)
+        if self.count:
+            self.count.add(draw)
             return
         locks = self.round is None
         if locks and (self.reshuffle or not self.felt.wagers_down()):
@@ -207,9 +208,10 @@ class Table:
         if self.round:
             self._require_not_held()
         if self.count:
-            self._end_count()
+            self._end_count(self.count)
         elif self.round is None:
-            self._check_wagers()
+            limits = self.shift.limits_under(self.rules, self.game)
+            check_before_lock(self.felt, WagerRules(self.game, limits, self.rules.currency))
             self._lock(now)
             self.reshuffle = False
         elif self._ready_to_leave_step(self.round):
@@ -217,21 +219,6 @@ class Table:
             self.phases.fire("advance")
             if isinstance(self.phases.step, Bet):
                 self._finish(void=False)
-
-    def _check_wagers(self) -> None:
-        self.felt.require_shoe()
-        if Device.SENSORS not in self.felt.offline:
-            self.felt.require_settled()
-        elif not self.shift.keyed:
-            raise Refusal("device_offline", "The sensors are offline. Check their cable, or key the wagers.")
-        chips = self.felt.wagers_down()
-        if not chips:
-            raise Refusal("no_wager", "There is no wager on the table.")
-        rules = WagerRules(self.game, self.shift.limits_under(self.rules, self.game), self.rules.currency)
-        for seat, stakes in stakes_by_seat(chips).items():
-            rules.check(seat, stakes)
-        for chip in chips:
-            rules.check_limits(chip)
 
     def _lock(self, now: int) -> None:
         self.round = Round(self.game, self.opening(), self.felt, self._emit, now)
@@ -290,65 +277,54 @@ class Table:
         whole_deck_dealt = not void and len(round.cards.drawn) == len(self.game.deck)
         self.shift.rounds_since_count = 0 if whole_deck_dealt else self.shift.rounds_since_count + 1
         self.felt.forget_keying()
-        self.round = self.counted = None
+        self.round = self.count = self.counted = None
         self.rescan = False
 
     def _device_changed(self, state: i.DeviceState) -> None:
         if state.online == (state.device not in self.felt.offline):
             return
-        self.felt.offline ^= {state.device}
+        self.felt.set_online(state.device, state.online)
         self._emit(e.DeviceChanged(state.device, state.online))
         if self.round and state.device is Device.SHOE and not state.online:
             referee.interrupt(self.round, "The shoe went offline during the round.")
 
     def _interrupt(self, upset: Upset) -> None:
-        if upset is not Upset.NOISE:
+        # Noise over waiting wagers may have been the deal's first card.
+        if upset is not Upset.NOISE or (isinstance(self.phases.step, Bet) and self.felt.wagers_down()):
             self.reshuffle = True
-            self._stray_told = False
         if self.round:
             referee.take_upset(self.round, upset)
-
-    @property
-    def count(self) -> Count | None:
-        return self.round.stub_count if self.round else self.deck_count
+        elif self.count and upset is not Upset.NOISE:
+            self.count = None
+            self.phases.fire("advance")
 
     def _start_count(self) -> None:
         """Asked for during a count, it starts again."""
         self._require_open()
         self.felt.require_shoe()
-        if round := self.round:
+        if self.round:
             self._require_not_held()
             if not self.in_last_payout:
                 raise Refusal("wrong_phase", "Count between rounds, or in a round's last payout.")
-            drawn = {drawn.card for drawn in round.cards.drawn}
-            stub = [card for card in self.game.deck if card not in drawn]
-            round.stub_count = Count(stub, deck=round.cards.deck, round=round.number)
-            return
-        if self.deck_count is None:
+        elif self.count is None:
             if self.felt.chips():
                 raise Refusal("chips_down", "Clear every spot before counting the deck.")
             self.phases.fire("count")
-        self.deck_count = Count(self.game.deck)
+        self.count = Count(self.game.deck, self.round)
 
-    def _end_count(self) -> None:
-        result = self.counted = self.count.result() if self.count else None
-        if self.round:
-            self.round.stub_count = None
-        else:
-            self.deck_count = None
+    def _end_count(self, count: Count) -> None:
+        self.count, self.counted = None, count.result()
+        if self.round is None:
             self.phases.fire("advance")
-        if result is None:
+        if self.counted is None:
             return
-        self._emit(result)
+        self._emit(self.counted)
         self.reshuffle = True
-        if result.correct:
+        if self.counted.correct:
             # A stub count covers its own round, which is added when it finishes.
             self.shift.rounds_since_count = -1 if self.round else 0
         elif self.round:
-            message = (
-                f"The stub does not complete the deck: {result.actual} counted, {result.expected} expected."
-            )
-            self.round.flag(Flag(Kind.WRONG_COUNT, message), result.expected, result.actual)
+            flag_wrong_stub(self.round, self.counted)
 
     def _open_or_close(self, command: i.SetOpen) -> None:
         if command.open != self.shift.closed:
@@ -365,7 +341,7 @@ class Table:
             raise Refusal("table_closed", "The table is closed. A supervisor can open it.")
 
     def _require_between_rounds(self) -> None:
-        if self.round or self.deck_count:
+        if self.round or self.count:
             raise Refusal("wrong_phase", f"Finish the {'round' if self.round else 'count'} first.")
 
     def _require_not_held(self) -> None:

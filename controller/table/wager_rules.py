@@ -72,10 +72,3 @@ class WagerRules:
 
     def _money(self, cents: int) -> str:
         return format_money(cents, self._currency)
-
-
-def stakes_by_seat(chips: list[Chip]) -> dict[int, dict[str, int | None]]:
-    seats: dict[int, dict[str, int | None]] = {}
-    for chip in chips:
-        seats.setdefault(chip.seat, {})[chip.spot] = chip.cents
-    return seats

@@ -168,6 +168,10 @@ def test_void_seat_shows_no_card_and_the_round_goes_on():
     assert (played.result.status, played.wagers[0]) == ("complete", (2, "ante", "void", 0))
 
 
+def test_void_seat_must_name_a_flagged_seat():
+    assert play(f"{TWO_SEATS}; bet 1 ante 50; rule void-seat 2").refusals == ["ruling_not_allowed"]
+
+
 def test_void_seat_in_a_payout_settles_the_stage_again():
     played = play(f"{TWO_SEATS}; bet 1 play 10; bet 2 play 10; advance; call other; rule void-seat 1")
     _, again = played.all(WagersSettled)
@@ -192,7 +196,14 @@ def test_a_held_payout_takes_no_card_for_advance():
 
 
 @pytest.mark.parametrize(
-    "before", [f"{DEALT}; rule void", "bet 1 ante 10; advance; reopen", "restart", "count; cards As; advance"]
+    "before",
+    [
+        f"{DEALT}; rule void",
+        "bet 1 ante 10; advance; reopen",
+        "restart",
+        "bet 1 ante 5; noise",
+        "count; cards As; advance",
+    ],
 )
 def test_cards_are_stray_until_advance_when_the_deck_may_be_known(before):
     played = play(f"{before}; bet 1 ante 10")

@@ -2,8 +2,9 @@
 
 from controller.config.devices import Sensors
 from controller.decks import Deck, Decks
+from controller.service.line import unsettled_seats
 from controller.service.repeats import Repeats
-from controller.service.sensors import SensorReader, unsettled_seats
+from controller.service.sensors import SensorReader
 from controller.service.shoe import CardReader
 from controller.table.events import DeviceChanged, InputRefused
 from controller.table.inputs import Advance, Bet, Draw
@@ -39,19 +40,23 @@ def sensors():
     return reader
 
 
+def steady_bets(reader, table, now):
+    return [bet for _, bet in reader.settled(now) if reader.is_news(bet, table)]
+
+
 def test_a_hand_passing_over_a_spot_is_no_bet():
     reader, table = sensors(), play("").table
     reader.read({ANTE: None}, 0)
     reader.read({}, 0.2)
-    assert [*reader.steady_bets(table, 0.4), *reader.steady_bets(table, 9)] == []
+    assert [*steady_bets(reader, table, 0.4), *steady_bets(reader, table, 9)] == []
 
 
 def test_a_second_change_inside_the_window_is_not_lost():
     reader, table = sensors(), play("").table
     reader.read({ANTE: 500}, 0)
     reader.read({ANTE: 1000}, 0.2)
-    assert list(reader.steady_bets(table, 0.49)) == []
-    assert list(reader.steady_bets(table, 0.5)) == [Bet(1, "ante", 1000)]
+    assert (steady_bets(reader, table, 0.49)) == []
+    assert (steady_bets(reader, table, 0.5)) == [Bet(1, "ante", 1000)]
 
 
 def test_a_key_that_goes_on_bouncing_is_one_press():
@@ -64,7 +69,7 @@ def test_a_key_that_goes_on_bouncing_is_one_press():
 def test_a_key_held_through_an_outage_is_no_press_and_the_chips_stay():
     reader = sensors()
     reader.lose()
-    assert list(reader.steady_bets(play("bet 1 ante 10").table, 5)) == []
+    assert (steady_bets(reader, play("bet 1 ante 10").table, 5)) == []
     assert reader.read({ADVANCE: None}, 6) == []
 
 
@@ -73,7 +78,7 @@ def test_a_chattering_spot_stops_being_recorded():
     bets = 0
     for second in range(1000):
         reader.read({ANTE: 1000} | ({PLAY: None} if second % 2 == 0 else {}), second)
-        for bet in reader.steady_bets(table, second + 0.5):
+        for bet in steady_bets(reader, table, second + 0.5):
             table.apply(bet, 0)
             bets += 1
     assert (bets, reader.moving) == (30, [(1, "play")])
@@ -85,6 +90,7 @@ def test_only_what_would_lock_or_close_waits_for_moving_chips():
     assert unsettled_seats(played.table, Draw("As"), moving) == (2,)
     assert unsettled_seats(played.then("cards As").table, Draw("Ad"), moving) == ()
     assert unsettled_seats(played.then("cards Ad 7h Qs 9d 2c").table, Advance(), moving) == (1,)
+    assert unsettled_seats(played.table, Advance(), [(1, "runner_runner")]) == ()
 
 
 def test_what_keeps_repeating_is_summed_once_a_minute():

@@ -5,6 +5,8 @@ import pytest
 
 from controller.poker.cards import DECK
 from controller.table import events as e
+from controller.table.opening import Opening
+from controller.table.table import Table
 from controller.tests.scripts import Played, play, rules_for
 
 HANDS = "As Ad 7h Qs 9d 2c"
@@ -72,10 +74,11 @@ def test_a_side_bet_with_no_chosen_pay_table_cannot_be_keyed():
     assert wired("keyed 1 pair_plus 5", not_offered=("pair_plus",)).refusals == ["not_offered"]
 
 
-def test_with_the_sensors_offline_only_keyed_wagers_are_locked():
-    script = f"bet 2 ante 99; offline sensors; advance; keyed 1 ante 10; advance; {DEAL}; keyed 1 play 10"
-    played = wired(f"{script}; advance; advance")
-    assert (played.refusals, played.flags) == (["device_offline"], [])
+def test_with_the_sensors_offline_every_wager_must_be_keyed_or_keyed_away():
+    played = wired("bet 2 ante 99; offline sensors; advance; keyed 1 ante 10; advance")
+    assert played.message.startswith("The sensors went offline with chips at seat 2.")
+    played.then(f"keyed 2 ante 0; advance; {DEAL}; keyed 1 play 10; advance; advance")
+    assert (played.refusals, played.flags) == (["device_offline"] * 2, [])
     assert played.wagers == [(1, "ante", "win", 1000), (1, "play", "win", 1000)]
 
 
@@ -165,3 +168,9 @@ def test_only_a_finished_rounds_wager_can_be_corrected():
     assert played.refusals == ["no_such_round", "no_wager"]
     played.then("correct 1 1 ante -12.50 Paid in error")
     assert played.events[-1] == e.RoundCorrected(1, 1, "ante", -1250, "Paid in error", "script")
+
+
+def test_a_keyed_wager_that_the_rules_can_no_longer_hold_is_dropped():
+    shift = play("keyed 7 ante 10; keyed 1 pair_plus 5; keyed 1 ante 5", more="seats = 7").table.shift
+    table = Table(Opening(rules=rules_for("pai-gow"), shift=shift))
+    assert list(table.felt.chips()) == [(1, "ante")]

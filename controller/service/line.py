@@ -1,0 +1,66 @@
+"""Everything that waits for the table, in the order in which it happened."""
+
+from collections import deque
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from controller.console.requests import Request
+from controller.table.events import AlertRaised
+from controller.table.felt import Position
+from controller.table.inputs import Advance, Bet, Command, Device, Input
+from controller.table.table import Table
+
+_WAIT_FOR_CHIPS_S = 1.0
+_MOST_IN_LINE = 512
+
+
+@dataclass
+class Waiting:
+    command: Command | AlertRaised
+    by: str
+    at: float
+    request: Request | None = None
+    # The spots that were moving when it came. Only their chips may go ahead of it.
+    awaits: set[Position] = field(default_factory=set)
+
+
+class Line:
+    def __init__(self) -> None:
+        self.waiting: deque[Waiting] = deque()
+
+    @property
+    def deadline(self) -> float | None:
+        return self.waiting[0].at + _WAIT_FOR_CHIPS_S if self.waiting else None
+
+    def join(self, waiting: Waiting, moving: Iterable[Position]) -> None:
+        waiting.awaits = set(moving)
+        self.waiting.append(waiting)
+
+    def await_again(self, moving: list[Position]) -> None:
+        """The spots are being read afresh, so what waits must wait for all of them."""
+        for waiting in self.waiting:
+            if not isinstance(waiting.command, Bet):
+                waiting.awaits = set(moving)
+
+    def settle(self, bet: Bet, at: float) -> None:
+        """A chip counts from when it began to move: ahead of what came after that, behind all else."""
+        position = (bet.seat, bet.spot)
+        overtaken = [index for index, waiting in enumerate(self.waiting) if position in waiting.awaits]
+        for index in overtaken:
+            self.waiting[index].awaits.remove(position)
+        self.waiting.insert(min(overtaken, default=len(self.waiting)), Waiting(bet, Device.SENSORS, at))
+
+    def may_wait(self, now: float) -> bool:
+        return now < (self.deadline or now) and len(self.waiting) < _MOST_IN_LINE
+
+
+def unsettled_seats(table: Table, input: Input, moving: Iterable[Position]) -> tuple[int, ...]:
+    """The seats whose moving chips `input` would lock, or judge as playing or folding."""
+    round = table.round
+    if round and round.decision and not round.held and isinstance(input, Advance):
+        seats = {seat for seat, spot in moving if round.decision.depends_on(seat, spot)}
+    elif table.may_lock(input):
+        seats = {seat for seat, spot in moving if spot not in table.game.decisions}
+    else:
+        return ()
+    return tuple(sorted(seats - set(table.shift.seats_off)))
