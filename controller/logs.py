@@ -3,6 +3,7 @@
 import logging
 import sys
 import traceback
+from contextlib import suppress
 from typing import Any, TextIO
 
 import structlog
@@ -25,7 +26,7 @@ def start_logging(stream: TextIO | None = None) -> None:
             renderer,
         ],
         wrapper_class=structlog.make_filtering_bound_logger(logging.INFO),
-        logger_factory=structlog.WriteLoggerFactory(stream),
+        logger_factory=lambda *_: _Lines(stream),
     )
     logging.basicConfig(level=logging.WARNING, handlers=[_LibraryLogs()], force=True)
 
@@ -49,6 +50,20 @@ def _trace_without_values(_logger: object, _method: str, line: EventDict) -> Eve
         line["error"] = type(error).__name__
         line["trace"] = [f"{frame.filename}:{frame.lineno} {frame.name}" for frame in frames]
     return line
+
+
+class _Lines:
+    """A full disk or a closed pipe costs the line, and must not stop the table."""
+
+    def __init__(self, stream: TextIO) -> None:
+        self._stream = stream
+
+    def _write(self, line: str) -> None:
+        with suppress(OSError):
+            self._stream.write(f"{line}\n")
+            self._stream.flush()
+
+    debug = info = warning = error = critical = exception = _write
 
 
 class _LibraryLogs(logging.Handler):
