@@ -14,7 +14,7 @@ from controller.errors import UserError
 from controller.files import sync_folder
 from controller.journal import records
 from controller.journal.records import Head, RoundRecord, StoredEvent
-from controller.journal.schema import migrate
+from controller.journal.schema import migrate, version_of
 from controller.table.events import RoundFinished
 from controller.table.replay import RecordedInput
 
@@ -96,6 +96,11 @@ class Journal:
                 f'{self.path} is the journal of table "{head.table_id}", and this is "{table_id}". '
                 "Put [table] id back, or give this table its own [table] data_dir."
             )
+        with _faults():
+            # A commit whose sync failed can still be read back, from memory. Nothing may be sent until it
+            # has been written afresh, since syncing the same pages again would prove nothing.
+            db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+            db.execute(f"PRAGMA user_version = {version_of(db, self.path)}")
         self.delivered = max(head.delivered, self.delivered if head.journal == self.id else 0)
         self.head, self.damage = head, None
 
