@@ -1,6 +1,7 @@
 """`POST /api/commands`: one line of the script language, from a person."""
 
 import asyncio
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from msgspec import UNSET, UnsetType
 from starlette.requests import Request as HttpRequest
 from starlette.responses import Response
 
-from controller.console.requests import Request, Submit
+from controller.console.requests import Enrol, Request, Submit
 from controller.console.sign_off import SignOff
 from controller.errors import Refusal, UserError
 from controller.table.inputs import Bet, Command, KeyedBet, needs_supervisor, only_from_a_device
@@ -42,11 +43,17 @@ class Commands:
         self._pin_checker = ThreadPoolExecutor(max_workers=1, thread_name_prefix="pins")
 
     async def post(self, http: HttpRequest) -> Response:
+        return await self._carry_out(http, _parse)
+
+    async def enrol(self, http: HttpRequest) -> Response:
+        return await self._carry_out(http, _parse_enrolment)
+
+    async def _carry_out(self, http: HttpRequest, parse: Callable[[str, str], Command | Enrol]) -> Response:
         try:
             body = _read(await http.body())
-            command = _parse(body.command, by="console")
-            if needs_supervisor(command):
-                command = _parse(body.command, by=await self._supervisor(body))
+            command = parse(body.command, "console")
+            if command.needs_supervisor if isinstance(command, Enrol) else needs_supervisor(command):
+                command = parse(body.command, await self._supervisor(body))
         except UserError as error:
             return refusal(400, "malformed", str(error))
         except Refusal as forbidden:
@@ -94,3 +101,14 @@ def _parse(line: str, by: str) -> Command:
     if only_from_a_device(command):
         raise Refusal("device_only", "Only the shoe, the sensors or the clock can say that.")
     return command
+
+
+def _parse_enrolment(line: str, by: str) -> Enrol:
+    """Our own page's words, which are no part of the script language."""
+    verb, _, deck = line.removesuffix(" ").partition(" ")
+    if verb in ("start", "start-with-cut"):
+        return Enrol("start", by, deck, with_cut=verb != "start")
+    try:
+        return msgspec.convert({"action": verb, "by": by}, Enrol)
+    except msgspec.ValidationError:
+        raise UserError("That is not a step of enrolment. Use start, undo, save or cancel.") from None

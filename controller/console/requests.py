@@ -11,12 +11,17 @@ from controller.table.inputs import Command
 
 @dataclass(frozen=True)
 class Enrol:
-    """A step of deck enrolment. It takes a supervisor to `start` and to `save`."""
+    """A step of deck enrolment."""
 
     action: Literal["start", "undo", "save", "cancel"]
     by: str
     deck: str = ""
     with_cut: bool = False
+
+    @property
+    def needs_supervisor(self) -> bool:
+        """Saving does too, or whoever found an enrolment left open could rename the cards."""
+        return self.action in ("start", "save")
 
 
 @dataclass(frozen=True)

@@ -27,6 +27,7 @@ class Console:
         routes = [
             Route("/api/state", self._state),
             Route("/api/commands", self._commands.post, methods=["POST"]),
+            Route("/_ui/enrolment", self._commands.enrol, methods=["POST"]),
             Route("/_ui/feed", self._feed),
             Route("/_ui/supervisors", self._supervisors),
             Route("/_ui/rounds", self._recall.recent),

@@ -8,8 +8,8 @@ from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 
 from controller.errors import UserError
+from controller.files import sync_folder
 from controller.floor.schema import MIGRATIONS
-from controller.journal.folder import sync_folder
 
 _WAL_KEPT_BYTES = 64_000_000
 

@@ -12,7 +12,8 @@ from pathlib import Path
 
 from controller.config import load_config, load_data_dir
 from controller.errors import UserError
-from controller.journal.folder import hold_folder, set_aside, sync_folder
+from controller.files import sync_folder
+from controller.journal.folder import hold_folder, set_aside
 from controller.journal.schema import MIGRATIONS, journal_path, version_of
 from controller.journal.store import Journal, JournalFault
 from controller.table.events import AlertRaised, ControllerStarted, DeviceChanged, InputRefused
@@ -23,8 +24,8 @@ _CARRIED_BACK = {event.name for event in (AlertRaised, ControllerStarted, Device
 
 def tell_round(config: Path) -> None:
     with _reading(_journal(config)) as db:
-        is_open = db and db.execute("SELECT 1 FROM rounds WHERE finished_ms IS NULL").fetchone()
-    print("open" if is_open else "none")
+        newest = db and db.execute("SELECT finished_ms FROM rounds ORDER BY number DESC LIMIT 1").fetchone()
+    print("open" if newest == (None,) else "none")
 
 
 def rehearse(config: Path) -> None:

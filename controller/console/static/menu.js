@@ -2,6 +2,7 @@
 
 import { el } from "/_ui/web/dom.js";
 import { money, plain, seatNumbers } from "/_ui/web/words.js";
+import { openEnrolment } from "./enrolment.js";
 import { canBeSet, openDealerHand } from "./entries.js";
 import { voidRound } from "./hold.js";
 import { Amount, askText, picker } from "./pads.js";
@@ -44,6 +45,7 @@ function supervisorItems(state) {
     { label: "Limits", note: "From the next round", choose: openLimits },
     { label: "Seats", note: "Turn a seat's sensors off or on", disabled: inRound, choose: openSeats },
     { label: "Void round", note: "With nothing flagged", kind: "danger", disabled: !inRound, choose: voidRound },
+    state.station.decks.length > 0 && { label: "Enrol a deck", note: "While the table is closed", disabled: !closed, choose: openEnrolment },
     canBeSet(state, "dealer") && { label: "Set dealer's hand", note: "Overrule the house way", choose: openDealerHand },
   ];
 }

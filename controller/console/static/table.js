@@ -26,8 +26,8 @@ export function thisRound() {
 }
 
 /** Gives null if the command was done, or else the refusal: a reason and a message. */
-export async function send(command, fields) {
-  const answer = await ask("/api/commands", { command, ...fields });
+export async function send(command, { route = "/api/commands", ...fields } = {}) {
+  const answer = await ask(route, { command, ...fields });
   return answer.ok ? null : answer.body;
 }
 

@@ -1,0 +1,48 @@
+"""A supervisor replaces a deck from the console."""
+
+from playwright.sync_api import expect
+
+from controller.decks import Deck, write_deck
+from controller.poker.cards import DECK
+from hil_tests.browser import PI_SCREEN, chromium, open_page
+from hil_tests.dealer import PIN, Dealer, add_supervisor
+from hil_tests.rig import Rig
+
+ANA = {"supervisor": "Ana", "pin": PIN}
+
+
+def test_a_deck_enrolled_on_the_console_is_dealt_at_once(tmp_path, broker):
+    write_deck(tmp_path / "red.csv", Deck("red", {f"OLD{n}": card for n, card in enumerate(DECK)}))
+    with (
+        Rig(tmp_path, broker.url, shoe={"deck": "red.csv"}) as table,
+        chromium() as browser,
+        open_page(browser, table.url, PI_SCREEN) as page,
+    ):
+
+        def ask(command, **fields):
+            return table.request("/_ui/enrolment", {"command": command, **fields})[0]
+
+        add_supervisor(table)
+        assert (ask("start red"), ask("start red", **ANA), ask("shuffle")) == (403, 409, 400)
+        assert table.command("close", **ANA) == 200
+        dealer = Dealer(page)
+        dealer.tap("Menu", "Supervisor", "Enrol a deck", "red Cards only")
+        dealer.sign()
+        expect(dealer.sheet).to_contain_text("Put the ace of spades through the shoe.")
+        table.draw("WRONG WRONG")
+        expect(dealer.sheet).to_contain_text("already enrolled, as the ace of spades")
+        assert (ask("save"), ask("save", **ANA)) == (403, 409)
+        dealer.tap("Undo")
+        expect(dealer.sheet).to_contain_text("red: 0 of 52")
+        table.draw(" ".join(f"NEW{n}" for n in range(52)))
+        dealer.tap("Save")
+        dealer.sign()
+
+        change = table.floor.wait_for_event("settings-changed")["data"]
+        assert (change["by"], list(change["new"])) == ("Ana", ["shoe.deck.red"])
+        assert table.command("open", **ANA) == 200
+        table.bet(1, "ante", 10)
+        table.press(phase="dealing")
+        table.draw("NEW0 OLD0", held=True)
+        table.press("void")
+        assert table.floor.wait_for_event("round-finished")["data"]["cards"] == {"seat1": ["As", "??"]}
