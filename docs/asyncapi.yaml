@@ -345,6 +345,10 @@ components:
         by: {type: string}
         old: {type: object, description: The dotted name of each changed setting with its value before.}
         new: {type: object, description: The same names with their values now.}
+        overridden:
+          description: Changed limits in the file that are not in force, because others were set at the table.
+          type: array
+          items: {type: string}
     deck-counted:
       type: object
       required: [round, round_id, expected, actual, correct, missing, doubled]

@@ -2,6 +2,7 @@
 
 import json
 import signal
+import socket
 import subprocess
 import time
 import urllib.error
@@ -9,7 +10,7 @@ import urllib.request
 from pathlib import Path
 
 from controller.floor.database import reading
-from hil_tests.broker import PATIENCE_S, free_port
+from hil_tests.broker import PATIENCE_S
 from hil_tests.rig import TABLECTL
 
 
@@ -23,7 +24,11 @@ class Monitor:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.data_dir = self.folder / "data"
-        self.port = free_port()
+        # Bound and not listening, it keeps other tests off the port and still lets the monitor have it.
+        self._claim = socket.socket()
+        self._claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+        self._claim.bind(("127.0.0.1", 0))
+        self.port = self._claim.getsockname()[1]
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         self.process = None
         self._arguments = ["--mqtt", broker_url, "--port", self.port, "--data-dir", self.data_dir, *flags]
@@ -36,12 +41,13 @@ class Monitor:
         try:
             self.start()
         except BaseException:
-            self.kill()
+            self.__exit__(None)
             raise
         return self
 
     def __exit__(self, failure, *_):
         self.kill()
+        self._claim.close()
         if failure:
             print(f"The monitor's log:\n{self.log[-6000:]}")
 
