@@ -30,7 +30,12 @@ PARTS = {
     "clock": (partial(live_shift, faults=_CLOCK), 2),
     "power": (partial(live_shift, faults={f.POWER_LOSS: 20, f.BROKER: 2}, volatile=True), 2),
     "unsynced": (partial(unsynced_shift, cuts=20), 1),
-    "disk": (partial(live_shift, faults=_DISK | {f.SYNC_ERRORS_THEN_POWER_LOSS: 3}, volatile=True), 2),
+    "disk": (
+        partial(
+            live_shift, faults=_DISK | {f.SYNC_ERRORS_THEN_POWER_LOSS: 3, f.POWER_LOSS: 3}, volatile=True
+        ),
+        2,
+    ),
     "misdeals": (partial(clockwork_shift, rounds=250, misdeals=IRREGULAR), 8),
     "clean": (partial(clockwork_shift, rounds=250, misdeals=(None,) * 9 + (slips.REREAD,)), 8),
 }
@@ -41,8 +46,12 @@ def _work_shift(part, game, number, seed):
     folder = Path(tempfile.mkdtemp(prefix=f"soak-{part}-"))
     try:
         tally = PARTS[part][0](folder, game, Random(f"{seed} {part} {game} {number}"))
-    except Exception:
-        return {}, f"{part}, {game}, shift {number}, seed {seed}. Files: {folder}\n{traceback.format_exc()}"
+    except Exception as error:
+        (folder / "failure.txt").write_text(traceback.format_exc())
+        return (
+            {},
+            f"{part}, {game}, shift {number}, seed {seed}. {str(error)[:200]}\nThe rest is in {folder}.",
+        )
     shutil.rmtree(folder)
     return tally, None
 

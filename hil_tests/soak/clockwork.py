@@ -59,7 +59,8 @@ class ClockworkTable:
         config = self._config
         with ExitStack() as stack:
             clock = SimpleNamespace(monotonic=lambda: self._now, time_ns=time.time_ns)
-            stack.enter_context(mock.patch("controller.journal.recorder.time", clock))
+            for module in ("controller.journal.recorder", "controller.service.intake"):
+                stack.enter_context(mock.patch(f"{module}.time", clock))
             path = stack.enter_context(hold_folder(config.data_dir))
             self._journal = stack.enter_context(closing(Journal(path, config.table_id)))
             self._journal.open()

@@ -49,6 +49,10 @@ class _File:
             _change(self._synced, *change)
         self._unsynced = []
 
+    def fail_to_sync(self):
+        """As Linux does: the pages stay in the cache, and no later sync writes them."""
+        self._unsynced = []
+
     def lose_power(self, survives):
         for offset, data in self._unsynced:
             edges = range(-offset % _SECTOR, len(data or b""), _SECTOR)
@@ -176,8 +180,11 @@ class VolatileFs(mfusepy.Operations):
 
     def fsync(self, path, datasync, fh):
         time.sleep(_SYNC_S)
+        node = self._find(path, fh)
+        if self.failure == "syncs" and isinstance(node, _File):
+            node.fail_to_sync()
         self._may("sync")
-        self._find(path, fh).sync()
+        node.sync()
         return 0
 
     def fsyncdir(self, path, datasync, fh):
