@@ -54,8 +54,10 @@ class ScratchRoot:
         self.add_tool(
             "systemctl", f'exec "{sys.executable}" -IS "{PROJECT}/hil_tests/fake_systemctl.py" "$@"'
         )
-        # This one is real: it writes the users of the root that it is given.
-        self.add_tool("systemd-sysusers", f'[ "$1" = "--root={path}" ] && exec systemd-sysusers "$@"')
+        # This one is real: it writes the users of the root that it is given. Only root could read
+        # the shadow files as it leaves them.
+        sysusers = f'[ "$1" = "--root={path}" ] && systemd-sysusers "$@" && chmod 600 "{path}"/etc/*shadow'
+        self.add_tool("systemd-sysusers", sysusers)
         self.add_tool("runuser", f'grep -q "^$2:" "{path}/etc/passwd" && shift 3 && exec "$@"')
         self.add_tool("apt-get", f'echo "$@" >>"{path}/apt.log"')
 
