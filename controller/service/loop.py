@@ -91,6 +91,8 @@ class Service:
 
     def _deadline(self) -> float:
         recorder, publisher = self._keeper.recorder, self._outlets.publisher
+        if recorder and self._journal.damage:
+            return 0.0
         deadlines = [self._vitals.deadline, self._systemd.deadline, publisher.deadline if publisher else None]
         deadlines += (*self._intake.deadlines, recorder.deadline) if recorder else (self._keeper.retry_at,)
         return min(deadline for deadline in deadlines if deadline is not None)

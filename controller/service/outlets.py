@@ -10,6 +10,7 @@ import structlog
 from controller import logs
 from controller.config import Config
 from controller.health import Health
+from controller.journal.records import StoredEvent
 from controller.journal.store import Journal
 from controller.mqtt.publisher import Publisher
 from controller.service.inbox import Inbox, Signal
@@ -36,6 +37,27 @@ _LOGGED_FIELDS = (
 _log = structlog.get_logger()
 
 
+class _Outbox:
+    """One journal's events. If a new journal takes its place, the old publisher cannot touch it."""
+
+    def __init__(self, journal: Journal) -> None:
+        self._journal = journal
+        self.id = journal.id
+        self.delivered = journal.delivered
+
+    @property
+    def last_seq(self) -> int:
+        return self._journal.last_seq if self._journal.id == self.id else 0
+
+    def events(self, first: int, last: int) -> list[StoredEvent]:
+        return self._journal.events(first, last)
+
+    def mark_delivered(self, seq: int) -> None:
+        self.delivered = seq
+        if self._journal.id == self.id:
+            self._journal.mark_delivered(seq)
+
+
 class Outlets:
     def __init__(self, config: Config, journal: Journal, inbox: Inbox) -> None:
         self._journal = journal
@@ -60,15 +82,10 @@ class Outlets:
         if self.publisher:
             self.publisher.stop()
         self._linked_as = (config.mqtt, self._journal.id)
-        self.publisher = Publisher(config.mqtt, config.table_id, self._journal, self._wake)
+        self.publisher = Publisher(config.mqtt, config.table_id, _Outbox(self._journal), self._wake)
         self.publisher.start()
         self._state = b""
         return True
-
-    def unlink(self) -> None:
-        if self.publisher:
-            self.publisher.stop()
-        self.publisher = self._linked_as = None
 
     def show(self, view: View) -> None:
         state = msgspec.json.encode(view)
@@ -87,7 +104,8 @@ class Outlets:
     def stop(self) -> None:
         if self._console:
             self._console.stop()
-        self.unlink()
+        if self.publisher:
+            self.publisher.stop()
 
 
 def log_events(events: Sequence[Event], round: int | None) -> None:
