@@ -37,7 +37,9 @@ def live_shift(folder, game, random, faults, *, misdeals=(), volatile=False, com
         table.audit()
     if clock:
         times = [json.loads(body)["time"] for body in table.record]
-        table.witness.tally["events dated before the last"] = sum(b < a for a, b in pairwise(times))
+        steps_back = sum(later < earlier for earlier, later in pairwise(times))
+        require(steps_back, "The service never saw its clock step back, so nothing was tested.")
+        table.witness.tally["events dated before the last"] = steps_back
     return table.witness.tally
 
 

@@ -1,0 +1,128 @@
+"""Targets for what people write. It is either understood, or refused with a `UserError`."""
+
+import re
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from controller.config import default_rules, load_config, load_rules
+from controller.decks import Decks, read_deck, write_deck
+from controller.envelope import Chain, event_data
+from controller.errors import UserError
+from controller.files import decode_text
+from controller.games.paytables import default_paytable, families, read_paytable
+from controller.games.registry import GAMES
+from controller.narration import Narrator
+from controller.poker.cards import DECK
+from controller.table.display import view_of
+from controller.table.opening import Opening
+from controller.table.play import Player
+from controller.table.script import parse_line, parse_script, to_line
+from controller.table.table import Table
+from controller.tests.scripts import cases
+
+_EXAMPLES = Path(__file__).parents[2] / "deploy" / "examples"
+_DECK = "id,card\n" + "".join(f"04A1B2{n:02X},{card}\n" for n, card in enumerate(DECK)) + "FFFFFFFF,cut\n"
+# A configuration names files, and none outside the scratch folder may be opened.
+_LEAVES_THE_FOLDER = re.compile(rb"[/~$]|\.\0*\.|\\\0*[uUx]")
+_rules = cache(default_rules)
+
+
+def _saved(folder, name, data):
+    (folder / name).write_bytes(data)
+    return folder / name
+
+
+def script(data, _folder):
+    """The journal stores inputs as lines, so each must read back. The first byte picks the game."""
+    try:
+        commands = list(parse_script(decode_text(data[1:], "script", 2**20), "script"))
+    except UserError:
+        return False
+    for command in commands:
+        assert parse_line(to_line(command), by="script") == [command]
+    game = list(GAMES)[sum(data[:1]) % len(GAMES)]
+    player = Player(Table(Opening(rules=_rules(game))), draw_lot=lambda most: most)
+    chain, narrator = Chain("fuzz", "journal"), Narrator()
+    for event in player.play(commands):
+        chain.seal(event, 0, clock_synced=False)
+        narrator.tell(event.name, event_data(event, chain.journal))
+        view_of(player.table)
+    return True
+
+
+def script_seeds():
+    played = [case for name in ("incidents", "shift") for case in cases(name)] + cases("rounds")[::20]
+    return [
+        bytes([next(n for n, game in enumerate(GAMES) if game in case["config"])])
+        + "\n".join(case["script"]).encode()
+        for case in played
+    ]
+
+
+def deck(data, folder):
+    try:
+        read = read_deck(_saved(folder, "deck.csv", data), joker=False)
+    except UserError:
+        return False
+    decks = Decks([read])
+    assert {decks.look_up(card_id).card for card_id in read.cards} >= set(DECK)
+    write_deck(folder / "deck.csv", read)
+    assert read_deck(folder / "deck.csv", joker=False) == read
+    return True
+
+
+def deck_seeds():
+    quoted = re.sub(r"(\w{8}),", r'="\1";', _DECK).replace("id,card", "Card list\r\nID;Card")
+    return [_DECK.encode(), quoted.encode("utf-8-sig"), _DECK.replace(",", "\t").encode("utf-16")]
+
+
+def configuration(data, folder):
+    if _LEAVES_THE_FOLDER.search(data.replace(b"://", b"")):
+        return False
+    if not (folder / "site.toml").exists():
+        _saved(folder, "site.toml", _local(_EXAMPLES / "site.toml"))
+        _saved(folder, "cards.csv", _DECK.encode())
+    path = _saved(folder, "table.toml", data)
+    with suppress(UserError):
+        view_of(Table(Opening(rules=load_rules(path))))
+    with suppress(UserError):
+        config = load_config(path)
+        assert config.digest
+        view_of(Table(Opening(rules=config.rules)))
+        return True
+    return False
+
+
+def _local(example):
+    return re.sub(rb'#.*|(?<=")/[\w/]*/', b"", example.read_bytes())
+
+
+def configuration_seeds():
+    whole = b"""
+        table = {id = "t1", game = "caribbean-stud", seats = 1, deal = "packets", currency = "EUR"}
+        game = {burn = {deal = 1, community = 1}}
+        rulings = {exposed_card = ["void"]}
+        max_payout = {amount = 3000.50, scope = "table", spots = ["raise"]}
+        shoe = {driver = "line", port = "shoe", prefix = "<", suffix = ">", deck = ["cards.csv"], baud = 9600}
+        sensors = {driver = "gpio", settle_ms = 300, wiring = {advance = 4, ante = [5], raise = [6]}}
+        mqtt = {url = ["mqtt://127.0.0.1:1883"], prefix = "casino", protocol = "3.1.1", username = "t1"}
+        console = {port = 8080, host = "127.0.0.1", names = ["table"]}
+    """
+    return [whole, *(_local(_EXAMPLES / f"{game}.toml") for game in GAMES)]
+
+
+def paytable(data, folder):
+    path = _saved(folder, "pays.toml", data)
+    for family in families():
+        with suppress(UserError):
+            pays = read_paytable(path, family, player_edge_allowed=False).pays
+            assert list(pays) == list(default_paytable(family).pays)
+            assert all(type(odds) is int and odds > 0 for odds in pays.values())
+            return True
+    return False
+
+
+def paytable_seeds():
+    lines = ([f"{hand} = {odds}\n" for hand, odds in default_paytable(f).pays.items()] for f in families())
+    return [f'name = "House A"\n[pays]\n{"".join(pays)}'.encode() for pays in lines]

@@ -1,0 +1,76 @@
+"""Targets for what arrives over MQTT. It is either used or rejected, and stops nothing."""
+
+import sqlite3
+from contextlib import closing, suppress
+from functools import cache
+
+import msgspec
+
+from controller.floor import reports
+from controller.floor.archive import Archive, tally
+from controller.floor.board import Board
+from controller.floor.messages import Rejected, address, read_event
+from controller.floor.schema import MIGRATIONS
+from controller.mqtt.resend import MOST_EVENTS, Resend, read_request
+from controller.tests.floor_tables import VOID, WIN, PaperTable
+
+_NOW_MS = 1_800_000_000_000
+_TABLE = "pit1-07"
+
+
+def resend(data, _folder):
+    try:
+        request = read_request(data, "journal")
+    except ValueError:
+        return False
+    assert 0 <= request.last - request.first < MOST_EVENTS
+    assert read_request(request.encode(), "journal") == request
+    return True
+
+
+def resend_seeds():
+    return [Resend("journal", 40, 55).encode()]
+
+
+@cache
+def _empty_database():
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.executescript(";".join(MIGRATIONS))
+        return db.serialize()
+
+
+def floor(data, _folder):
+    """Each line is a topic's last part, a space and a payload. What is stored must be fit to report."""
+    board = Board()
+    board.admit(_TABLE, 0)
+    with closing(sqlite3.connect(":memory:")) as db:
+        db.deserialize(_empty_database())
+        archive = Archive(db, _NOW_MS)
+        for line in data.split(b"\n"):
+            leaf, _, payload = line.partition(b" ")
+            with suppress(Rejected):
+                topic = address("casino", f"casino/v1/tables/{_TABLE}/{leaf.decode('latin-1')}", payload)
+                if leaf in (b"state", b"health", b"status"):
+                    board.hear(topic, payload, 0, _NOW_MS, retained=False)
+                else:
+                    archive.add(read_event(topic, payload), board.clock_error_ms(_TABLE))
+            for news in board.take_news():
+                archive.note_table(_TABLE, news.title, news.online)
+                if news.health:
+                    archive.note_health(_TABLE, news.health, earlier_top=0)
+                for alarm in news.alarms:
+                    archive.ring(_TABLE, alarm)
+        board.show_records({table_id: tally(db, table_id) for table_id in archive.touched}, None)
+        page = reports.page_of_rounds(db, _TABLE, (2**62, 2**62), voids_only=False)
+        msgspec.json.encode([board.tiles(), page, reports.summary(db, _TABLE, 24, _NOW_MS)])
+    return bool(archive.touched)
+
+
+def floor_seeds():
+    seeds = []
+    for script in (f"{WIN}; correct 1 1 ante 20 Paid short", VOID, "offline shoe; count; online shoe; count"):
+        table = PaperTable(_TABLE)
+        events = [b"replay " + body for body in table.play(script, at_ms=_NOW_MS)]
+        live = [b"health " + table.health(), b"state " + table.state(), b'status {"online":true}']
+        seeds += [b"\n".join(events[-2:]), b"\n".join([*live, events[-1]])]
+    return seeds

@@ -1,0 +1,31 @@
+"""Each target takes some bytes and a scratch folder, and raises if a parser has mishandled them.
+
+Otherwise it says whether the parser made any use of them.
+"""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+from hil_tests.fuzz import documents, messages, wires
+
+# An input that breaks a target is saved here under the target's name, and is a test from then on.
+FOUND = Path(__file__).with_name("found")
+
+
+class Target(NamedTuple):
+    check: Callable[[bytes, Path], bool]
+    seeds: Callable[[], list[bytes]]
+    most_bytes: int = 6000
+
+
+TARGETS = {
+    "shoes": Target(wires.shoes, wires.shoe_seeds, most_bytes=200),
+    "sensors": Target(wires.sensors, wires.sensor_seeds, most_bytes=200),
+    "script": Target(documents.script, documents.script_seeds),
+    "deck": Target(documents.deck, documents.deck_seeds),
+    "configuration": Target(documents.configuration, documents.configuration_seeds),
+    "paytable": Target(documents.paytable, documents.paytable_seeds),
+    "resend": Target(messages.resend, messages.resend_seeds),
+    "floor": Target(messages.floor, messages.floor_seeds),
+}
