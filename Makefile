@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test test-arm64 lint bench slow soak fuzz
+.PHONY: cluster demo test test-arm64 lint bench slow soak fuzz
 
 demo: .venv/.demo
 	@$(BIN)/tablectl demo
@@ -35,6 +35,11 @@ soak: .venv/.dev
 fuzz: .venv/.dev
 	$(BIN)/pip install --quiet -c deploy/constraints.txt -e ".[fuzz]"
 	$(BIN)/python -m hil_tests.fuzz
+
+# Kills the nodes of a RabbitMQ cluster under play.
+cluster: .venv/.dev
+	@deploy/apt-needs openssl:openssl iproute2:ss procps:ps
+	hil_tests/cluster/with-rabbitmq .venv/rabbitmq $(BIN)/pytest -m slow -s hil_tests/cluster
 
 # Plays the base games against their known house edges.
 slow: .venv/.dev
