@@ -93,6 +93,10 @@ def offered():
             f"refusal {reason}"
             for reason in in_source(r'(?:Refusal|InputRefused)\(\s*"(\w+)"', "games table service")
         ),
+        *(
+            f"command deploy/install {flag}"
+            for flag in in_source(r'add_argument\(\s*"(--[\w-]+)"', "../deploy/installer")
+        ),
     ]
     for server in ("console", "floor"):
         lines += [
