@@ -27,6 +27,7 @@ from controller.mqtt.settings import Address, MqttSettings
 _KEEPALIVE_S = 7  # A ping after this much silence, and as long again for its answer.
 _ANSWER_S = 4.0
 _POLL_MS = 500
+_RESUBSCRIBE_S = 5.0
 _SESSION_EXPIRY_S = 7 * 24 * 3600
 _MOST_UNACKNOWLEDGED = 1000
 
@@ -42,6 +43,11 @@ class Receipt(NamedTuple):
     connection: "Connection"
     mid: int
     refusal: str | None
+
+
+class _Subscription(NamedTuple):
+    topic: str
+    retain_as_published: bool
 
 
 @dataclass(frozen=True, slots=True)
@@ -70,11 +76,12 @@ class Connection:
         persistent: bool = False,
     ) -> None:
         self.url = address.url
-        self.denial: str | None = None
         self._v5 = settings.protocol == "5"
         self._lock = threading.Lock()
         self._arrived: list[Message | Receipt] = []
-        self._subscribing: dict[int | None, str] = {}
+        self._subscribing: dict[int | None, _Subscription] = {}
+        self._denials: dict[_Subscription, str] = {}
+        self._resubscribe_at: float | None = None
         self._accepted = False
         self._farewell: str | None = None
         self._socket_error = ""
@@ -90,6 +97,11 @@ class Connection:
             self.close()
             raise
 
+    @property
+    def denial(self) -> str | None:
+        """Which subscription the broker is refusing. It is asked for again until it is granted."""
+        return next(iter(self._denials.copy().values()), None)
+
     def publish(self, topic: str, payload: bytes, retain: bool = False) -> int | None:
         """Send at QoS 1, never blocking. Gives its receipt's `mid`, or None if the connection is over."""
         with self._lock:
@@ -104,7 +116,7 @@ class Connection:
                 _, mid = self._client.subscribe(topic, options=options)
             else:
                 _, mid = self._client.subscribe(topic, qos=1)
-            self._subscribing[mid] = topic
+            self._subscribing[mid] = _Subscription(topic, retain_as_published)
 
     def ack(self, mid: int, qos: int) -> None:
         with self._lock:
@@ -113,6 +125,10 @@ class Connection:
 
     def exchange(self) -> list[Message | Receipt]:
         """Wait a moment and give what the broker sent. Raises LinkFault once the connection is over."""
+        if self._resubscribe_at is not None and time.monotonic() >= self._resubscribe_at:
+            self._resubscribe_at = None
+            for subscription in list(self._denials):
+                self.subscribe(*subscription)
         if not self._arrived:
             self._turn()
         arrived, self._arrived = self._arrived, []
@@ -222,9 +238,13 @@ class Connection:
     def _on_subscribe(
         self, _client: object, _data: object, mid: int, codes: list[ReasonCode], _: object
     ) -> None:
-        topic = self._subscribing.pop(mid, "")
+        if (subscription := self._subscribing.pop(mid, None)) is None:
+            return
         if codes[0].is_failure:
-            self.denial = faults.denied("subscribe to", topic, str(codes[0]))
+            self._denials[subscription] = faults.denied("subscribe to", subscription.topic, str(codes[0]))
+            self._resubscribe_at = time.monotonic() + _RESUBSCRIBE_S
+        else:
+            self._denials.pop(subscription, None)
 
     def _on_publish(self, _client: object, _data: object, mid: int, code: ReasonCode, _: object) -> None:
         self._arrived.append(Receipt(self, mid, str(code) if code.is_failure else None))

@@ -82,6 +82,11 @@ def sent_away(reason: str) -> str:
 
 
 def denied(action: str, topic: str, reason: str) -> str:
+    if reason == "Implementation specific error":  # RabbitMQ, while a subscriber's queue is on a dead node.
+        return (
+            f"The broker could not let this client {action} {topic} just now. "
+            "If this lasts, check that its nodes are up, and see its log."
+        )
     return f"The broker refused to let this client {action} {topic} ({reason}). Check the broker's ACL."
 
 

@@ -131,7 +131,10 @@ class Link:
                     _call(self._on_receipt, arrival)
             if connection.denial != denial:
                 denial = connection.denial
-                _log.warning("subscription denied", cause=denial)
+                if denial:
+                    _log.warning("subscription denied", cause=denial)
+                else:
+                    _log.info("subscription allowed again")
         connection.disconnect()
 
     def _note(self, address: Address, cause: str, error: Exception | None = None) -> None:
