@@ -49,6 +49,7 @@ class ScratchRoot:
         self.path = path
         self.config = path / "etc/tablectl/table.toml"
         self.env = os.environ | {"TABLECTL_SCRATCH_ROOT": str(path), "PYTHON": sys.executable}
+        self.env.pop("PYTHONPATH", None)  # It would put the checkout in place of what was installed.
         for folder in ("usr/bin", "etc/tablectl", "run/systemd/system"):
             (path / folder).mkdir(parents=True, exist_ok=True)
         self.add_tool(
