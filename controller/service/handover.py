@@ -9,7 +9,7 @@ from controller.journal import records
 from controller.journal.readonly import JournalFile, Unreadable
 from controller.journal.records import StoredEvent
 from controller.mqtt.connection import Connection, Receipt
-from controller.mqtt.faults import SILENT, LinkFault
+from controller.mqtt.faults import SILENT, LinkFault, denied
 from controller.mqtt.settings import MqttSettings
 from controller.mqtt.topics import event_topic
 
@@ -59,6 +59,6 @@ class Handover:
             for receipt in connection.exchange():
                 if isinstance(receipt, Receipt):
                     if receipt.refusal:
-                        raise LinkFault(f"The broker refused an event ({receipt.refusal}). Check its ACL.")
+                        raise LinkFault(denied("publish", "an event", receipt.refusal))
                     waiting.discard(receipt.mid)
         self.sent += len(events)
