@@ -128,6 +128,18 @@ def test_a_round_killed_midway_is_resumed_to_the_same_result(table):
     assert_whole_chain(table)
 
 
+def test_a_held_table_repeats_its_state_with_its_health(table):
+    open_round(table)
+    table.draw("As As", held=True)
+    heard = len(table.floor.on("state"))
+    table.configure(table={"seats": 99})
+    table.reload()
+    table.floor.wait_for(lambda: "config" in table.floor.health["faults"])
+    table.floor.wait_for(lambda: len(table.floor.on("state")) >= heard + 2)
+    changed, repeated = table.floor.on("state")[-2:]
+    assert changed.payload == repeated.payload
+
+
 def test_a_clean_stop_says_so(table):
     assert table.stop(signal.SIGINT) == 0
     table.floor.wait_for_status(online=False)

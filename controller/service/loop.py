@@ -238,7 +238,9 @@ class Service:
         if checkup or relinked or faults != self._faults:
             self._faults = faults
             devices = {device.value: device not in self._devices.faults for device in Device}
-            self._outlets.show_health(self._vitals.health(self._config, self._journal, devices, faults))
+            self._outlets.show_health(
+                self._vitals.health(self._config, self._journal, devices, faults), held=view.held
+            )
 
     def _stop(self) -> None:
         self._inbox.close()

@@ -97,9 +97,11 @@ class Outlets:
         if self._console:
             self._console.show(state)
 
-    def show_health(self, health: Health) -> None:
+    def show_health(self, health: Health, *, held: bool) -> None:
         if self.publisher:
             self.publisher.show_health(msgspec.json.encode(health))
+            if held:  # It may not change for a long time, and some brokers keep no state for a newcomer.
+                self.publisher.show_state(self._state)
 
     def stop(self) -> None:
         if self._console:
