@@ -35,6 +35,7 @@ def test_a_deck_enrolled_on_the_console_is_dealt_at_once(tmp_path, broker):
         dealer.tap("Undo")
         expect(dealer.sheet).to_contain_text("red: 0 of 52")
         table.draw(" ".join(f"NEW{n}" for n in range(52)))
+        table.configure(paytables={"runner_runner": "02A"})  # Edited, and not yet reloaded.
         dealer.tap("Save")
         dealer.sign()
 

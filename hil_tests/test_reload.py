@@ -1,5 +1,7 @@
 """Settings change between rounds, are told to the floor, and never undo what was set at the table."""
 
+import pytest
+
 from hil_tests.rig import Rig, tablectl
 
 SUPERVISOR = {"supervisor": "ana", "pin": "482916"}
@@ -27,10 +29,19 @@ def test_a_change_of_pay_table_waits_for_the_end_of_the_round(table):
     }
 
 
-def test_a_bad_file_changes_nothing(table):
-    table.configure(table={"seats": 99})
+@pytest.mark.parametrize(
+    ("edit", "cause"),
+    [
+        ({"table": {"seats": 99}}, "[table] seats must be"),
+        ({"mqtt": {"username": "t", "password_file": "absent"}}, "password_file"),
+        ({"paytables": {"pair_plus": "x" * 300}}, "[paytables] pair_plus"),
+        ({"table": {"id": "another"}}, "Restart the service"),
+    ],
+)
+def test_a_bad_file_changes_nothing(table, edit, cause):
+    table.configure(**edit)
     table.reload()
-    assert "[table] seats must be" in table.floor.wait_for_event("alert-raised")["data"]["message"]
+    assert cause in table.floor.wait_for_event("alert-raised")["data"]["message"]
     table.floor.wait_for(lambda: "config" in table.floor.health["faults"])
     table.bet(6, "ante", 10)
     assert table.press(phase="dealing")["next"] == "seat6"

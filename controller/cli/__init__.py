@@ -1,5 +1,6 @@
 """`tablectl`. Each command is a module, imported only when it is asked for, so that `run` stays small."""
 
+import os
 import sys
 from importlib import import_module
 
@@ -46,8 +47,22 @@ def tablectl() -> None:
 
 
 def main() -> None:
+    sys.stdin = sys.stdin or open(os.devnull)  # noqa: PTH123, SIM115 - it stands in for a closed one
     try:
-        tablectl(prog_name="tablectl")
+        try:
+            tablectl(prog_name="tablectl")
+        finally:
+            if sys.stdout:
+                sys.stdout.flush()
+    except OSError as error:
+        # What is still buffered would fail again as the interpreter exits.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if not isinstance(error, BrokenPipeError):
+            what = error.filename or "A file or the output"
+            click.echo(
+                f"{what} could not be used: {error.strerror}. Check its permissions and free space.", err=True
+            )
+        sys.exit(2)
     except UserError as error:
         click.echo(error, err=True)
         sys.exit(2)

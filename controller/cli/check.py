@@ -6,6 +6,7 @@ from pathlib import Path
 import click
 
 from controller.cli.options import config_file
+from controller.files import TOML_LIMIT, read_text
 from controller.service.checkup import check_up
 from controller.service.findings import Verdict
 
@@ -20,6 +21,7 @@ def command(config_path: Path, devices: bool) -> None:
 
     It changes nothing, and is safe while the table runs. A failure exits with 1; a warning does not.
     """
+    read_text(config_path, TOML_LIMIT)  # A file that cannot be read is bad usage, not a failed check.
     failed = False
     for verdict, part, message in check_up(config_path, devices=devices):
         label = click.style(f"{verdict:<8}", fg=_COLOURS[verdict])

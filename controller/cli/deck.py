@@ -62,8 +62,4 @@ def _deck_file(document: Document, files: tuple[Path, ...], name: str | None) ->
         raise UserError(
             f"Say which deck of [shoe] deck to enrol. {suggest(name or '', (f.stem for f in files))}"
         )
-    if not chosen[0].parent.is_dir():
-        raise document.error(
-            "shoe.deck", f"is in {chosen[0].parent}, which does not exist. Make that folder."
-        )
     return chosen[0]

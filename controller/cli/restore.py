@@ -24,6 +24,12 @@ def command(config_path: Path, source: Path) -> None:
     click.echo(f"A new journal begins at round {restored.next_round}. Check the limits, seats and dealer.")
     if restored.set_aside_in:
         click.echo(f"The journal that was here is set aside in {restored.set_aside_in}.")
+    if newer := restored.left_behind:
+        click.echo(f"Only it has rounds {newer[0]} to {newer[-1]}, which recall no longer shows.", err=True)
+    if restored.left_open:
+        click.echo(
+            f"Round {restored.left_open} was open, and will never finish. Settle it by hand.", err=True
+        )
     if handover.sent:
         click.echo(f"Events that the floor may have lacked, now sent: {handover.sent:,}.")
     if handover.unsent:

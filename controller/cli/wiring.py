@@ -26,6 +26,10 @@ def command(config_path: Path, write: bool) -> None:
     rules = read_rules(document)
     game = GAMES[rules.game]
     if write:
+        for name in document.raw("sensors").get("wiring", ()):
+            if document.origin(key := f"sensors.wiring.{name}") != config_path:
+                cure = "Remove the wiring from that file, or test it without --write."
+                raise document.error(key, f"would mix with the wiring that is learnt. {cure}")
         document.values.get("sensors", {}).pop("wiring", None)
     sensors = read_sensors(document, game, rules.seats)
     wires = wiring.every_wire(game, rules.seats)

@@ -1,11 +1,12 @@
 """Learning a deck's IDs, one card at a time."""
 
+import os
 from collections.abc import Sequence
 from pathlib import Path
 
 from controller.config.devices import Shoe
 from controller.decks import Deck, Decks, id_fault, normalise_id, read_deck, write_deck
-from controller.errors import Refusal
+from controller.errors import Refusal, UserError
 from controller.games.steps import Game
 from controller.poker.cards import JOKER, RANKS, Card
 from drivers.readings import CardRead, Misread, Noise, Offline, Reading, Rescan
@@ -26,6 +27,9 @@ class Enrolment:
     """The old file, if there is one, is untouched until `save`."""
 
     def __init__(self, path: Path, shoe: Shoe, game: Game, *, with_cut: bool) -> None:
+        if not os.access(path.parent, os.W_OK | os.X_OK):
+            cure = "Make that folder, or run this as a user who can write in it, such as with sudo."
+            raise UserError(f"The deck could not be saved in {path.parent}. {cure}")
         self.path = path
         self.cards: Sequence[Card] = [*_ACE_TO_KING, *[JOKER] * (JOKER in game.deck), *[CUT] * with_cut]
         others = [other for other in shoe.deck_files if other.exists() and other.resolve() != path.resolve()]

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -43,6 +43,10 @@ class Config:
     @property
     def digest(self) -> str:
         return _digest(self.settings)
+
+    def with_decks_read_again(self) -> "Config":
+        decks = self.shoe.read_decks(self.game)
+        return replace(self, decks=Decks(decks), settings={**self.settings, **_deck_settings(decks)})
 
 
 def load_rules(path: Path) -> Rules:
@@ -93,7 +97,7 @@ def load_config(path: Path) -> Config:
         mqtt=document.section("mqtt", MqttSettings),
         console=console,
         journal=document.section("journal", JournalSettings),
-        settings=_settings(document, rules, decks),
+        settings=_settings(document, rules) | _deck_settings(decks),
     )
 
 
@@ -128,14 +132,16 @@ def _not_offered(document: Document, game: Game, wired: tuple[str, ...]) -> tupl
     return tuple(unchosen)
 
 
-def _settings(document: Document, rules: Rules, decks: list[Deck]) -> dict[str, Any]:
+def _settings(document: Document, rules: Rules) -> dict[str, Any]:
     settings = dict(flatten(document.values))
     for key, paytable in rules.paytables.items():
         if paytable not in built_in(paytable.family).values():
             settings[f"paytables.{key}.pays"] = paytable.pays
-    for deck in decks:
-        settings[f"shoe.deck.{deck.name}"] = _digest([dict(deck.cards), sorted(deck.cut)])
     return settings
+
+
+def _deck_settings(decks: list[Deck]) -> dict[str, str]:
+    return {f"shoe.deck.{deck.name}": _digest([dict(deck.cards), sorted(deck.cut)]) for deck in decks}
 
 
 def _digest(value: object) -> str:

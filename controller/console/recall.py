@@ -1,6 +1,7 @@
 """Finished rounds for the console's recall screen."""
 
 import asyncio
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
@@ -24,7 +25,10 @@ class Recall:
         return await asyncio.wrap_future(self._worker.submit(self._read, None))
 
     async def one(self, request: Request) -> Response:
-        return await asyncio.wrap_future(self._worker.submit(self._read, request.path_params["number"]))
+        number = request.path_params["number"]
+        if not re.fullmatch("[0-9]{1,12}", number):
+            return refusal(404, "no_such_round", "That is not the number of a round.")
+        return await asyncio.wrap_future(self._worker.submit(self._read, int(number)))
 
     def stop(self) -> None:
         self._worker.shutdown(wait=False, cancel_futures=True)

@@ -31,7 +31,7 @@ class Console:
             Route("/_ui/feed", self._feed),
             Route("/_ui/supervisors", self._supervisors),
             Route("/_ui/rounds", self._recall.recent),
-            Route("/_ui/rounds/{number:int}", self._recall.one),
+            Route("/_ui/rounds/{number}", self._recall.one),
             *page_routes(Path(__file__).with_name("static")),
         ]
         self._server = WebServer("console", routes, settings.access, port_setting="[console] port")

@@ -29,6 +29,9 @@ def back_up(data_dir: Path, target: Path, progress: Progress) -> tuple[Path, str
     try:
         if target.is_dir():
             target /= f"{_table_of(sources[-1])}-{time.strftime('%Y%m%dT%H%M%SZ', time.gmtime())}.zip"
+        elif not target.suffix:
+            cure = "Check that the disk is mounted, or give a file's name, ending in .zip."
+            raise UserError(f"There is no folder {target}. {cure}")
         if os.path.lexists(target):
             raise UserError(f"{target} already exists. Give a new name, or a folder to get a dated one.")
         # The file takes its name only once it is whole and on the disk.

@@ -28,7 +28,7 @@ def hold_folder(data_dir: Path) -> Iterator[Path]:
     except OSError as error:
         raise UserError(
             f"The journal cannot be kept in {data_dir}: {error.strerror}. "
-            "Set [table] data_dir to a folder that this user can write."
+            "Use sudo, or set [table] data_dir to a folder that you can write."
         ) from None
     try:
         try:

@@ -26,6 +26,9 @@ class Restored:
     next_round: int
     # Where the journal that was there has gone.
     set_aside_in: Path | None
+    # Rounds that only that journal has, and the one that it left open.
+    left_behind: range
+    left_open: int | None
 
 
 def restore(
@@ -42,10 +45,11 @@ def restore(
             restored = unpack(source, archive)
             rounds = sum(_check(path, source, table_id, progress) for path in restored)
             head, next_round = _ending(restored[-1])
-            retiring = restored
+            retiring, left_behind, left_open = restored, range(0), None
             with suppress(UserError):  # The journal that is there may be absent, damaged or too new.
                 old_head, after_old = _ending(live)
                 if old_head.table_id == table_id:
+                    left_behind, left_open = range(next_round, after_old), _open_round(live)
                     next_round = max(next_round, after_old)
                     # It knows better than its own backup what the floor has had.
                     superseded = old_head.journal == head.journal and old_head.seq >= head.seq
@@ -53,7 +57,7 @@ def restore(
             _begin(staging / live.name, head, next_round)
             for path in retiring:
                 retire(path)
-            return Restored(rounds, next_round, _swap_in(staging, live, data_dir))
+            return Restored(rounds, next_round, _swap_in(staging, live, data_dir), left_behind, left_open)
         except (OSError, JournalFault) as error:
             cause = error.strerror if isinstance(error, OSError) else error
             raise UserError(f"The restore failed: {cause}. Check {data_dir}, and run it again.") from None
@@ -88,6 +92,12 @@ def _ending(path: Path) -> tuple[Head, int]:
     except (msgspec.DecodeError, TypeError):
         raise DamagedFile(path, "its record of the shift cannot be read") from None
     return head, newest + 1 if newest else head.first_round
+
+
+def _open_round(path: Path) -> int | None:
+    with closing(JournalFile(path)) as file, file.snapshot() as (db, _):
+        newest = db.execute("SELECT number, finished_ms FROM rounds ORDER BY number DESC LIMIT 1").fetchone()
+    return newest[0] if newest and newest[1] is None else None
 
 
 def _begin(path: Path, before: Head, first_round: int) -> None:

@@ -28,6 +28,18 @@ def tls_context(settings: MqttSettings) -> ssl.SSLContext:
     return context
 
 
+def unusable(settings: MqttSettings) -> str | None:
+    """Why the files that `settings` names could not make a connection, if they could not."""
+    try:
+        if settings.ca_file or settings.cert_file:
+            tls_context(settings)
+        if settings.password_file:
+            read_password(settings.password_file)
+    except LinkFault as fault:
+        return str(fault)
+    return None
+
+
 def read_password(path: str) -> str:
     """The file's one line. A BOM is dropped, and so is space at its ends: `echo` on Windows adds one."""
     raw = _read("password_file", path, _LONGEST_PASSWORD_FILE + 1)

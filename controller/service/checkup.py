@@ -13,6 +13,7 @@ from controller.games.registry import GAMES
 from controller.games.steps import Enter
 from controller.journal.readonly import DamagedFile, JournalFile, Unreadable, journal_files
 from controller.journal.schema import MIGRATIONS, journal_path
+from controller.mqtt.credentials import unusable
 from controller.service.findings import Finding, Verdict
 from controller.service.trials import try_devices
 from controller.table.rules import Rules
@@ -43,6 +44,9 @@ def check_up(path: Path, *, devices: bool) -> Iterator[Finding]:
         yield _journal(config)
         if devices:
             yield from try_devices(config)
+        elif cause := unusable(config.mqtt):
+            # Only a warning: the service may be given credentials that this user cannot see.
+            yield Finding(Verdict.WARNING, "broker", cause)
 
 
 def _paytable(key: str, paytable: PayTable) -> Finding:

@@ -3,8 +3,7 @@
 from controller.commissioning.enrolment import Enrolment, spoken
 from controller.config import Config
 from controller.console.requests import Enrol
-from controller.errors import Refusal, UserError, suggest
-from controller.table.events import InputRefused
+from controller.errors import Refusal, suggest
 from controller.table.table import Table
 from controller.table.view import EnrolmentView
 from drivers.readings import Reading
@@ -37,24 +36,18 @@ class Enrolling:
         if not table.shift.closed:
             self._enrolment = None
 
-    def ask(self, command: Enrol, config: Config, table: Table) -> InputRefused | None:
+    def ask(self, command: Enrol, config: Config, table: Table) -> None:
         self._notice = None
-        try:
-            if command.action == "start":
-                self._start(command, config, table)
-            elif self._enrolment is None:
-                raise Refusal("wrong_phase", "No deck is being enrolled.")
-            elif command.action == "undo":
-                self._enrolment.undo()
-            else:
-                if command.action == "save":
-                    self._enrolment.save()
-                self._enrolment = None
-        except Refusal as refusal:
-            return InputRefused(refusal.reason, refusal.message)
-        except UserError as error:
-            return InputRefused("deck_file", str(error))
-        return None
+        if command.action == "start":
+            self._start(command, config, table)
+        elif self._enrolment is None:
+            raise Refusal("wrong_phase", "No deck is being enrolled.")
+        elif command.action == "undo":
+            self._enrolment.undo()
+        else:
+            if command.action == "save":
+                self._enrolment.save()
+            self._enrolment = None
 
     def _start(self, command: Enrol, config: Config, table: Table) -> None:
         if not table.shift.closed:

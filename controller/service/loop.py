@@ -11,7 +11,7 @@ from controller import VERSION, logs
 from controller.config import Config
 from controller.console.requests import Enrol, Request
 from controller.envelope import round_id
-from controller.errors import UserError
+from controller.errors import Refusal, UserError
 from controller.journal.folder import hold_folder
 from controller.journal.recorder import Recorder
 from controller.journal.store import Journal, JournalFault
@@ -129,7 +129,7 @@ class Service:
         elif isinstance(message, Request):
             self._ask(message, recorder, heard_until)
         elif message is Signal.RELOAD:
-            self._reload(recorder, BY_CONFIGURATION)
+            self._reload(recorder)
 
         if recorder is None:
             if now < (self._keeper.retry_at or 0):
@@ -157,12 +157,20 @@ class Service:
         if not isinstance(command, Enrol):
             self._intake.ask(request, command, now)
             return
-        refusal = (
-            self._enrolling.ask(command, self._config, recorder.table) if recorder else _NOT_TAKING_INPUT
-        )
-        if command.action == "save" and not refusal:
-            self._reload(recorder, command.by)
+        refusal = _NOT_TAKING_INPUT if recorder is None else self._enrol(command, recorder)
         self._intake.answers.append((request, refusal))
+
+    def _enrol(self, command: Enrol, recorder: Recorder) -> InputRefused | None:
+        try:
+            self._enrolling.ask(command, self._config, recorder.table)
+            if command.action == "save":
+                # Only the decks: whatever else was edited in the file is not this supervisor's doing.
+                self._pending, self._pending_by = self._config.with_decks_read_again(), command.by
+        except Refusal as refusal:
+            return InputRefused(refusal.reason, refusal.message)
+        except UserError as error:
+            return InputRefused("deck_file", str(error))
+        return None
 
     def _recover(self, now: float) -> Recorder:
         self._pending = self._pending or self._config
@@ -176,10 +184,10 @@ class Service:
         self._intake.brief(recorder, now)
         return recorder
 
-    def _reload(self, recorder: Recorder | None, by: str) -> None:
+    def _reload(self, recorder: Recorder | None) -> None:
         try:
             self._pending, self._reload_fault = load_again(self._config), None
-            self._pending_by = by
+            self._pending_by = BY_CONFIGURATION
             _log.info("configuration read, and takes effect between rounds", digest=self._pending.digest)
         except (UserError, OSError) as error:
             self._reload_fault = f"The configuration was not reloaded. {error}"

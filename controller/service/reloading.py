@@ -5,6 +5,7 @@ from typing import Any
 
 from controller.config import Config, load_config
 from controller.errors import UserError
+from controller.mqtt.credentials import unusable
 from controller.table.events import SettingsChanged
 from controller.table.shift import Shift
 
@@ -23,6 +24,8 @@ def load_again(running: Config) -> Config:
             raise UserError(
                 f"{running.path}: {name} cannot change while the table runs. Restart the service."
             )
+    if config.mqtt != running.mqtt and (cause := unusable(config.mqtt)):
+        raise UserError(f"{running.path}: [mqtt]: {cause}")
     return config
 
 

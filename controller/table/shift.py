@@ -50,7 +50,10 @@ class Shift(Struct):
             raise Refusal("no_such_spot", f'{game.title} has no "{key}". {suggest(key, game.limit_keys)}')
         if not 0 < command.least <= command.most:
             least, most = (format_money(cents, rules.currency) for cents in (command.least, command.most))
-            raise Refusal("bad_entry", f"Limits cannot run from {least} to {most}. Give the minimum first.")
+            raise Refusal(
+                "bad_entry",
+                f"Limits cannot run from {least} to {most}. Give a minimum above 0, then the maximum.",
+            )
         covered = [spot.name for spot in game.spots if key in (spot.name, spot.limit_group)]
         old = self.limits_under(rules, game).get(covered[0])
         for spot in covered:

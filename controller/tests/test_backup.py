@@ -63,6 +63,7 @@ def test_a_backup_overwrites_nothing_and_names_a_bad_target(table, backup, tmp_p
     before = backup.read_bytes()
     assert "already exists" in table.rounds(1).run("backup", backup).err
     assert backup.read_bytes() == before
+    assert "no folder" in table.run("backup", tmp_path / "unmounted").err
     assert "cannot be written" in table.run("backup", tmp_path / "no" / "such.zip").err
 
 
@@ -130,3 +131,11 @@ def test_files_stay_with_the_data_folders_owner(table, tmp_path):
         assert table.run(*arguments).status == 0
         assert {path.stat().st_uid for path in (*table.data_dir.rglob("*"), tmp_path / "b.zip")} == {owner}
     assert len(journal_files(table.data_dir)) == 2
+
+
+def test_a_restore_names_the_rounds_that_it_leaves_behind(table, backup):
+    newest = table.rounds(2).then("bet 1 ante 10; advance").table.round.number
+    table.journal.close()
+    warned = table.run("restore", backup).err
+    assert f"rounds {newest - 2} to {newest}" in warned
+    assert f"Round {newest} was open" in warned

@@ -1,10 +1,12 @@
 import json
+import subprocess
+from pathlib import Path
 
 import pytest
 
 from controller.errors import UserError
 from controller.table.script import parse_script
-from hil_tests.rig import tablectl
+from hil_tests.rig import TABLECTL, tablectl
 
 ROUND = "bet 1 ante 10\ncards As Qs Ad 9d Th 2c\nbet 1 play 10\nadvance\nadvance\n"
 
@@ -65,3 +67,11 @@ def test_play_stops_at_a_line_that_does_not_parse():
     stopped = tablectl("play", "-", input="advance\nbet 1")
     assert (stopped.returncode, stopped.stdout) == (2, "")
     assert stopped.stderr.startswith("Standard input, line 2: ")
+
+
+def test_a_full_disk_under_the_output_is_no_traceback():
+    with Path("/dev/full").open("w") as full:
+        command = [*TABLECTL, "play", "--json", "-"]
+        failed = subprocess.run(command, input=ROUND, stdout=full, stderr=subprocess.PIPE, text=True)
+    assert (failed.returncode, failed.stderr.count("\n")) == (2, 1)
+    assert "No space left" in failed.stderr

@@ -5,9 +5,9 @@ import { el, update } from "./dom.js";
 import { payoutLine } from "./payout.js";
 import { money, plain, seatNumbers, spotLabel } from "./words.js";
 
+const ORDINALS = ["1st", "2nd", "3rd", "4th", "5th", "6th", "7th"];
 const CROSS = ["across", "down", "middle"];
 const PILES = ["burn", "stub", "extra"];
-const ORDINALS = ["First", "Second", "Third", "Fourth", "Fifth", "Sixth", "Seventh"];
 const MOST_NAMED = 6;
 const SMALLEST_FIT = 0.6;
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => fit(target)));
@@ -80,7 +80,7 @@ function standing({ display, next }, number, chips) {
   if (next === `seat${number}`) return "Next card";
   if (display.entries.hands?.[`seat${number}`]?.foul) return "Foul";
   const turn = [...new Set(display.payout?.wagers.map((wager) => wager.seat))].indexOf(number);
-  if (turn >= 0) return el(turn === 0 ? "span.first" : "span", ORDINALS[turn]);
+  if (turn >= 0) return el(turn === 0 ? "span.first" : "span", `Do ${ORDINALS[turn]}`);
   if (chips.some((each) => each.state === "folded")) return "Folded";
   if (!display.dealt_in.includes(number)) return display.seats_off.includes(number) ? "Sensors off" : "";
   return chips.some((each) => each.state === "live" || each.state === "paid") ? "Dealt in" : "Returned";
