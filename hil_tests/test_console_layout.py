@@ -115,7 +115,7 @@ def test_large_and_capped_wins_say_so_in_words(screen):
     show(play(script, more="[max_payout]\namount = 300").view)
     assert dealer.lines(1) == ["LARGE WIN · CAPPED PAY $300 Pair Plus 40:1"]
     assert dealer.lines(2) == ["PAY $10 Pair Plus 1:1"]
-    expect(dealer.seat(2)).to_contain_text("First")
+    expect(dealer.seat(2)).to_contain_text("Do 1st")
 
 
 def test_a_deck_count_names_what_is_missing_or_doubled(screen):

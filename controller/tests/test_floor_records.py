@@ -291,6 +291,7 @@ def test_an_acknowledgement_does_not_cover_a_repeat_that_was_not_seen(books):
         (86_400_000, False, 86_400_000 + HOUR_MS - NOW, (NOW - HOUR_MS, True)),
         (86_400_000, False, 0, (NOW + 1000, True)),
     ],
+    ids=["right", "in the future", "never set", "off by a known amount", "set since"],
 )
 def test_a_wrong_clock_does_not_misfile_a_round(books, told_ms, synced, clock_error_ms, filed):
     books.add(*books.table.seal(finished(1), at_ms=told_ms, synced=synced), clock_error_ms=clock_error_ms)
