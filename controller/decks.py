@@ -3,18 +3,17 @@
 An error names a row and never an ID: a message can reach a log, and an ID is as secret as its card.
 """
 
-import codecs
 import csv
 import io
 import re
-import stat
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
 from controller.errors import UserError
-from controller.files import replace_file
+from controller.files import decode_text, read_bytes, replace_file
 from controller.poker.cards import DECK, DECK_WITH_JOKER, Card, find_card
 
 _MOST_BYTES = 256 * 1024
@@ -121,27 +120,13 @@ def write_deck(path: str | Path, deck: Deck) -> None:
 
 
 def _read_text(path: Path) -> str:
-    try:
-        if not stat.S_ISREG(path.stat().st_mode):
+    with suppress(OSError):  # Reading it will say why.
+        if path.is_fifo() or path.is_char_device():
             raise UserError(f"{path} is not a file. Give the path of a deck file.")
-        with path.open("rb") as file:
-            raw = file.read(_MOST_BYTES + 1)
-    except OSError as error:
-        raise UserError(
-            f"Cannot read the deck file {path}: {error.strerror}. Check the path, or enrol the deck."
-        ) from None
-    if len(raw) > _MOST_BYTES:
-        raise UserError(f"{path} is over {_MOST_BYTES // 1024} KiB, too big for a deck. Check the path.")
-    if raw.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
+    data = read_bytes(path, _MOST_BYTES)
+    if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0")):
         raise UserError(f"{path} is a workbook. Save it as CSV.")
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return raw.decode("utf-16", "replace")
-    if b"\x00" in raw[:2]:
-        return raw.decode("utf-16-le" if raw[0] else "utf-16-be", "replace")
-    try:
-        return raw.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return raw.decode("cp1252", "replace")
+    return decode_text(data, str(path), _MOST_BYTES)
 
 
 def _rows(path: Path, text: str) -> Iterator[_Row]:

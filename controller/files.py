@@ -22,9 +22,14 @@ _BYTE_ORDER_MARKS = (
 
 def read_text(path: Path, limit: int) -> str:
     """The text of a file of at most `limit` bytes, with plain newlines and no byte order mark."""
+    return decode_text(read_bytes(path, limit), str(path), limit)
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    """One byte past `limit` at most, which is enough for `decode_text` to refuse."""
     try:
         with path.open("rb") as file:
-            data = file.read(limit + 1)
+            return file.read(limit + 1)
     except FileNotFoundError:
         raise UserError(f"{path} does not exist. Check the file's name and folder.") from None
     except IsADirectoryError:
@@ -33,7 +38,6 @@ def read_text(path: Path, limit: int) -> str:
         raise UserError(f"{path} cannot be read: {error.strerror}. Check its path and permissions.") from None
     except ValueError:
         raise UserError(f"{str(path)!r} cannot be the name of a file. Type it again.") from None
-    return decode_text(data, str(path), limit)
 
 
 def decode_text(data: bytes, source: str, limit: int) -> str:

@@ -1,7 +1,8 @@
 import pytest
 
-from hil_tests.broker import Broker
+from hil_tests.broker import Broker, Subscriber
 from hil_tests.cables import read_bench
+from hil_tests.monitor import Monitor
 from hil_tests.rig import Rig
 
 _BENCH = pytest.StashKey()
@@ -35,3 +36,25 @@ def table(tmp_path, broker, bench):
     """A running Three Card Poker table."""
     with Rig(tmp_path / "table", broker.url, bench=bench) as rig:
         yield rig
+
+
+@pytest.fixture
+def monitor(tmp_path, broker):
+    with Monitor(tmp_path / "monitor", broker.url) as running:
+        yield running
+
+
+@pytest.fixture
+def client(broker):
+    """Speaks for paper tables, and hears what the monitor asks of them."""
+    with Subscriber(broker.url, "casino/v1/tables/+/resend") as subscriber:
+        yield subscriber
+
+
+@pytest.fixture(scope="module")
+def browser():
+    # Imported here, since the arm64 run has no Playwright.
+    from hil_tests.browser import chromium
+
+    with chromium() as running:
+        yield running

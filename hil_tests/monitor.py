@@ -2,16 +2,14 @@
 
 import json
 import signal
-import socket
 import subprocess
 import time
-import urllib.error
-import urllib.request
 from pathlib import Path
 
 from controller.floor.database import reading
-from hil_tests.broker import PATIENCE_S
+from hil_tests.broker import PATIENCE_S, free_port
 from hil_tests.rig import TABLECTL
+from hil_tests.web import call
 
 
 class Monitor:
@@ -24,18 +22,12 @@ class Monitor:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.data_dir = self.folder / "data"
-        # Bound and not listening, it keeps other tests off the port and still lets the monitor have it.
-        self._claim = socket.socket()
-        self._claim.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
-        self._claim.bind(("127.0.0.1", 0))
-        self.port = self._claim.getsockname()[1]
+        self.port = free_port()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
         self.process = None
         self._arguments = ["--mqtt", broker_url, "--port", self.port, "--data-dir", self.data_dir, *flags]
         self._headers = headers or {}
-        self._opener = urllib.request.build_opener(
-            urllib.request.ProxyHandler({}), urllib.request.HTTPSHandler(context=tls)
-        )
+        self._tls = tls
 
     def __enter__(self):
         try:
@@ -47,7 +39,6 @@ class Monitor:
 
     def __exit__(self, failure, *_):
         self.kill()
-        self._claim.close()
         if failure:
             print(f"The monitor's log:\n{self.log[-6000:]}")
 
@@ -75,13 +66,7 @@ class Monitor:
 
     def request(self, path, body=None, headers=None):
         """Gives the status and the bytes of the answer. `headers` replace the login."""
-        data = json.dumps(body).encode() if isinstance(body, dict) else body
-        request = urllib.request.Request(self.url + path, data, self._headers if headers is None else headers)
-        try:
-            with self._opener.open(request, timeout=PATIENCE_S) as answer:
-                return answer.status, answer.read()
-        except urllib.error.HTTPError as refusal:
-            return refusal.code, refusal.read()
+        return call(self.url + path, body, self._headers if headers is None else headers, self._tls)
 
     def get(self, path):
         status, body = self.request(path)

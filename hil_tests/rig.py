@@ -5,8 +5,6 @@ import os
 import signal
 import subprocess
 import sys
-import urllib.error
-import urllib.request
 from contextlib import ExitStack
 from pathlib import Path
 
@@ -17,6 +15,7 @@ from controller.money import to_cents
 from drivers.sim import simulate_sensors, simulate_shoe
 from hil_tests.broker import PATIENCE_S, Subscriber, free_port
 from hil_tests.cables import null_modem
+from hil_tests.web import call
 
 TABLECTL = [sys.executable, "-m", "controller"]
 
@@ -178,17 +177,7 @@ class Rig:
 
     def request(self, path, body=None, headers=None):
         """Gives the status and the bytes of the console's answer."""
-        data = json.dumps(body).encode() if isinstance(body, dict) else body
-        request = urllib.request.Request(
-            self.url + path, data, {"Content-Type": "application/json"} | (headers or {})
-        )
-        try:
-            with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(
-                request, timeout=PATIENCE_S
-            ) as answer:
-                return answer.status, answer.read()
-        except urllib.error.HTTPError as refusal:
-            return refusal.code, refusal.read()
+        return call(self.url + path, body, {"Content-Type": "application/json"} | (headers or {}))
 
     def command(self, command, **fields):
         """Gives the status of a command sent to the console."""

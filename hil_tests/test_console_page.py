@@ -7,15 +7,9 @@ import pytest
 from playwright.sync_api import expect
 
 from controller.poker.cards import DECK_WITH_JOKER
-from hil_tests.browser import PI_SCREEN, chromium, open_page
+from hil_tests.browser import PI_SCREEN, open_page
 from hil_tests.dealer import PIN, Dealer, add_supervisor
 from hil_tests.rig import Rig
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture

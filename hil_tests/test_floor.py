@@ -12,24 +12,12 @@ import pytest
 from controller.cli.floor import command
 from controller.errors import UserError
 from controller.tests.floor_tables import VOID, WIN, PaperTable, finished
-from hil_tests.broker import Broker, Subscriber, free_port
+from hil_tests.broker import Broker, free_port
 from hil_tests.monitor import Monitor
 from hil_tests.rig import Rig, tablectl
 from hil_tests.secure_broker import SecureBroker, issue_floor
 
 TOKEN = "correct-horse-battery"
-
-
-@pytest.fixture
-def monitor(tmp_path, broker):
-    with Monitor(tmp_path / "monitor", broker.url) as running:
-        yield running
-
-
-@pytest.fixture
-def client(broker):
-    with Subscriber(broker.url, "casino/v1/tables/+/resend") as subscriber:
-        yield subscriber
 
 
 def play_rounds(table, count):
@@ -206,10 +194,11 @@ def test_the_export_explains_what_it_cannot_read(monitor, client):
 @pytest.mark.parametrize(
     ("flags", "words"),
     [
-        (["--host", "0.0.0.0"], "needs TLS and a login"),
-        (["--host", "0.0.0.0", "--token-file", __file__], "needs TLS and a login"),
-        (["--host", "::", "--cert-file", __file__, "--key-file", __file__], "needs TLS and a login"),
-        (["--cert-file", __file__], "go together"),
+        (["--host", "0.0.0.0"], "needs TLS and a token"),
+        (["--host", "0.0.0.0", "--token-file", __file__], "needs TLS and a token"),
+        (["--host", "::", "--cert-file", __file__, "--key-file", __file__], "needs TLS and a token"),
+        (["--cert-file", __file__], "--cert-file and --key-file go together"),
+        (["--host", "floor.example"], "Set --host to an IP address.* goes in --name\\."),
         (["--mqtt-password-file", __file__], "without --mqtt-username"),
     ],
 )

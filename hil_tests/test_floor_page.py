@@ -8,27 +8,7 @@ from playwright.sync_api import expect
 
 from controller.table.events import AlertRaised, RoundCorrected
 from controller.tests.floor_tables import SHORT_DEAL, VOID, WIN, PaperTable, finished, wager
-from hil_tests.broker import Subscriber
-from hil_tests.browser import chromium, open_page
-from hil_tests.monitor import Monitor
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
-def monitor(tmp_path, broker):
-    with Monitor(tmp_path / "monitor", broker.url) as running:
-        yield running
-
-
-@pytest.fixture
-def client(broker):
-    with Subscriber(broker.url, "casino/v1/tables/+/resend") as subscriber:
-        yield subscriber
+from hil_tests.browser import open_page
 
 
 @pytest.fixture

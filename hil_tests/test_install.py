@@ -5,7 +5,6 @@ import json
 import sqlite3
 import subprocess
 import sys
-import urllib.request
 from contextlib import closing, contextmanager, suppress
 
 import pytest
@@ -16,6 +15,7 @@ from controller.journal.schema import MIGRATIONS, journal_path
 from hil_tests.broker import Subscriber, free_port
 from hil_tests.rig import Rig
 from hil_tests.scratch_root import FLOOR, KIOSK, PROJECT, TABLE, ScratchRoot, later_version, shared_bundle
+from hil_tests.web import open_url
 
 pytestmark = pytest.mark.timeout(600)
 
@@ -200,8 +200,7 @@ def test_the_floor_monitor_installs_and_serves(root, bundle, broker):
     assert root.enabled == {FLOOR}
 
     def answer():
-        opener = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with suppress(OSError), opener.open(f"http://127.0.0.1:{port}/api/tables") as tables:
+        with suppress(OSError), open_url(f"http://127.0.0.1:{port}/api/tables") as tables:
             return tables.read()
 
     with Subscriber(broker.url) as patient:

@@ -1,6 +1,7 @@
-import ipaddress
 import re
 import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +9,10 @@ import click
 
 from controller.errors import UserError
 from controller.mqtt.settings import MqttSettings
-from controller.web.access import LOOPBACK, Access, is_loopback
+from controller.web.access import LOOPBACK, Access
 
 _FILE = click.Path(exists=True, dir_okay=False)
-_MQTT_KEY = re.compile(r"\b(ca_file|cert_file|key_file|password_file|username)\b")
+_KEY = re.compile(r"\b(\w+_file|username|host|names)\b")
 
 
 @click.command("floor")
@@ -53,29 +54,20 @@ def command(urls: tuple[str, ...], data_dir: Path, **options: Any) -> None:
     keys = {
         name.removeprefix("mqtt_"): options.pop(name) for name in list(options) if name.startswith("mqtt_")
     }
-    try:
+    with _keys_as_flags(keys, "--mqtt-"):
         mqtt = MqttSettings(url=list(urls), **keys)
-    except ValueError as error:
-        raise UserError(_MQTT_KEY.sub(lambda key: f"--mqtt-{key[0].replace('_', '-')}", str(error))) from None
     access = Access(**options)
-    _check_access(access)
+    with _keys_as_flags(options, "--"):
+        access.check()
     start_logging()
     sys.exit(0 if watch_floor(mqtt, access, data_dir) else 1)
 
 
-def _check_access(access: Access) -> None:
-    if bool(access.cert_file) != bool(access.key_file):
-        raise UserError("--cert-file and --key-file go together. Give both or neither.")
-    if is_loopback(access.host):
-        return
+@contextmanager
+def _keys_as_flags(keys: Iterable[str], prefix: str) -> Iterator[None]:
+    """The settings word their complaints for a configuration file, and here they are flags."""
+    flags = {key: prefix + key.replace("_", "-") for key in keys} | {"names": "--name"}
     try:
-        ipaddress.ip_address(access.host)
-    except ValueError:
-        raise UserError(
-            "--host is not an IP address. Write it like 10.0.0.5, and give names with --name."
-        ) from None
-    if not (access.cert_file and access.token_file):
-        raise UserError(
-            f"--host {access.host} would open the monitor to the network, which needs TLS and a login. "
-            "Give --cert-file, --key-file and --token-file, or leave out --host."
-        )
+        yield
+    except ValueError as error:
+        raise UserError(_KEY.sub(lambda key: flags.get(key[0], key[0]), str(error))) from None

@@ -16,7 +16,7 @@ import structlog
 from controller.floor.board import Board
 from controller.floor.clocks import wall_ms
 from controller.floor.messages import Arrival, Rejected, address, read_event
-from controller.mqtt import topics
+from controller.mqtt import faults, topics
 from controller.mqtt.link import Connection, Link, Message, Receipt
 from controller.mqtt.resend import Resend
 from controller.mqtt.settings import MqttSettings
@@ -51,6 +51,7 @@ class Listener:
             settings,
             f"tablectl-floor-{monitor_id}-live",
             on_connect=partial(self._subscribe, (topics.STATUS, topics.STATE, topics.HEALTH)),
+            on_disconnect=self._forget_denial,
             on_message=self._on_live,
             on_receipt=self._on_receipt,
         )
@@ -104,9 +105,12 @@ class Listener:
             self._board.count("messages", topic.leaf)
 
     def _on_receipt(self, receipt: Receipt) -> None:
-        self._resend_denial = receipt.refusal and (
-            f"The broker refuses the monitor's resend requests ({receipt.refusal}). Check the broker's ACL."
-        )
+        resend = topics.every_table(self._prefix, topics.RESEND)
+        self._resend_denial = receipt.refusal and faults.denied("publish to", resend, receipt.refusal)
+
+    def _forget_denial(self, _: Connection) -> None:
+        """The next broker may think otherwise, and may never be asked."""
+        self._resend_denial = None
 
     def _reject(self, message: Message, reason: str) -> None:
         self._board.count("rejected", reason)

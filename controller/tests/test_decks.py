@@ -73,7 +73,7 @@ DAMAGED = {
     "no header": "",
     "is a workbook": b"PK\x03\x04",
     "is not CSV": '"' + "x" * 200_000,
-    "over 256 KiB": CLEAN + "\n" * 300_000,
+    "over the limit of 262,144 bytes": CLEAN + "\n" * 300_000,
 }
 
 
@@ -86,7 +86,7 @@ def test_damage_is_refused_with_row_and_cause_but_no_id(tmp_path, complaint):
 
 
 def test_what_is_no_file_is_refused(tmp_path):
-    with pytest.raises(UserError, match="No such file"):
+    with pytest.raises(UserError, match="does not exist"):
         read_deck(tmp_path / "absent.csv", joker=False)
     os.mkfifo(tmp_path / "pipe")
     with pytest.raises(UserError, match="not a file"):

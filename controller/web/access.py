@@ -16,6 +16,24 @@ class Access:
     key_file: str | None = None
     token_file: str | None = None
 
+    def check(self) -> None:
+        """Raises ValueError, in words that name these fields, if a server may not start like this."""
+        if bool(self.cert_file) != bool(self.key_file):
+            raise ValueError("cert_file and key_file go together. Set both or neither.")
+        if is_loopback(self.host):
+            return
+        try:
+            ipaddress.ip_address(self.host)
+        except ValueError:
+            raise ValueError(
+                "Set host to an IP address, like 10.0.0.5. What browsers call it goes in names."
+            ) from None
+        if not (self.cert_file and self.token_file):
+            raise ValueError(
+                f"Listening on {self.host} would open the page to the network, which needs TLS and a token. "
+                "Set cert_file, key_file and token_file, or remove host."
+            )
+
 
 def is_loopback(host: str) -> bool:
     try:

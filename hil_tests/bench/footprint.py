@@ -2,10 +2,10 @@
 
 import struct
 import time
-import urllib.request
 
 from controller.journal.schema import journal_path
 from hil_tests.bench.stage import FullTable, Relay, cpu_seconds, resident_mib, stage, time_until
+from hil_tests.web import open_url
 
 ROUNDS = 30
 IDLE_S = 20
@@ -25,7 +25,7 @@ def measure():
             table.play_round()
         relay.time_card()
         pids = {"tablectl": table.process.pid, "relay": relay.process.pid}
-        with urllib.request.build_opener(urllib.request.ProxyHandler({})).open(f"{table.url}/_ui/feed"):
+        with open_url(f"{table.url}/_ui/feed"):
             before = {name: cpu_seconds(pid) for name, pid in pids.items()}
             time.sleep(IDLE_S)
             print(f"After {ROUNDS} rounds, over {IDLE_S} idle seconds, with a page following the console")
