@@ -1,0 +1,98 @@
+"""`python -m controller.tests.release_files NAME` writes one of everything that this version stores.
+
+Run it when a stored format changes, and commit the new folder. The older folders are never touched.
+"""
+
+import shutil
+import sys
+from pathlib import Path
+from random import Random
+from tempfile import TemporaryDirectory
+
+from controller.console.supervisors import Supervisors
+from controller.decks import Deck, write_deck
+from controller.floor import alerts, database
+from controller.floor.archive import Archive
+from controller.floor.export import wagers_csv
+from controller.floor.messages import MOST_SEQ, read_event
+from controller.games.registry import GAMES
+from controller.mqtt.topics import EVENTS, Topic
+from controller.poker.cards import DECK_WITH_JOKER
+from controller.tests.floor_tables import now_ms
+from controller.tests.journals import CONFIG, Recorded
+from controller.tests.scripts import rules_for
+from hil_tests.bench.dealing import round_script
+from hil_tests.broker import free_port
+
+RELEASED = Path(__file__).with_name("released")
+SUPERVISOR, PIN = "Zoë", "482916"
+DECK = Deck(
+    "deck",
+    {f"04{number:012X}": card for number, card in enumerate(DECK_WITH_JOKER)},
+    frozenset({"04FFFFFFFFFFFF"}),
+)
+# The floor lacks this event of every table.
+MISSING_SEQ = 2
+
+
+def write_config(folder, game):
+    """Each table is named after its game."""
+    folder.mkdir(exist_ok=True)
+    config = CONFIG.format(port=free_port()).replace("three-card-poker", game).replace("pit1-07", game)
+    (folder / "table.toml").write_text(config)
+    return folder / "table.toml"
+
+
+def open_table(folder, game):
+    write_config(folder, game)
+    return Recorded(folder, rules_for(game), table_id=game)
+
+
+def tell_floor(db, table, skip=None):
+    archive = Archive(db, now_ms())
+    for event in table.journal.events(1, table.journal.last_seq):
+        if event.seq != skip:
+            archive.add(read_event(Topic(table.rules.game, EVENTS, event.name), event.body))
+
+
+def export(data_dir):
+    return b"".join(wagers_csv(data_dir, None, 0, MOST_SEQ))
+
+
+def _deal(table):
+    """A round that is corrected, a void, and a round that is left open on its third card."""
+    random = Random(table.rules.game)
+    table.then(f"dealer {SUPERVISOR}; limits {GAMES[table.rules.game].spots[0].name} 5 500")
+    for void in (False, True):
+        for command in round_script(table.table, 2, random, void=void):
+            table.then(command)
+    table.then(f"correct 1 1 {table.journal.result(1).wagers[0].spot} 1.50 Paid short")
+    cards = 0
+    for command in round_script(table.table, 2, random):
+        table.then(command)
+        if (cards := cards + command.startswith("cards")) == 3:
+            return
+
+
+def _write(release, scratch):
+    with database.writing(scratch / "floor") as db:
+        for game in GAMES:
+            with open_table(scratch / game, game) as table:
+                _deal(table)
+                tell_floor(db, table, skip=MISSING_SEQ)
+                table.journal.mark_delivered(table.journal.last_seq)
+                (release / f"{game}.jsonl").write_text(table.run("recall", "--json").out)
+            shutil.copyfile(table.journal.path, release / f"{game}.sqlite")
+        assert table.run("backup", release / f"{game}.zip").status == 0
+        Archive(db, now_ms()).acknowledge([alerts.newest_open(db)[0].id], SUPERVISOR)
+    shutil.copyfile(database.database_path(scratch / "floor"), release / "floor.sqlite")
+    (release / "floor.csv").write_bytes(export(scratch / "floor"))
+    write_deck(release / "deck.csv", DECK)
+    Supervisors(release).add(SUPERVISOR, PIN)
+
+
+if __name__ == "__main__":
+    (name,) = sys.argv[1:]
+    (RELEASED / name).mkdir(parents=True)
+    with TemporaryDirectory() as scratch:
+        _write(RELEASED / name, Path(scratch))

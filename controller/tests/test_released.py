@@ -1,0 +1,118 @@
+"""What every release stored opens whole. A later version may add fields and columns, and change none."""
+
+import csv
+import io
+import json
+import shutil
+from random import Random
+
+import pytest
+
+from controller.console.supervisors import Supervisors
+from controller.decks import read_deck
+from controller.floor import database
+from controller.floor.archive import tally
+from controller.floor.schema import MIGRATIONS as FLOOR_MIGRATIONS
+from controller.journal.schema import MIGRATIONS as JOURNAL_MIGRATIONS
+from controller.journal.schema import journal_path
+from controller.tests.journals import run
+from controller.tests.release_files import (
+    DECK,
+    PIN,
+    RELEASED,
+    SUPERVISOR,
+    export,
+    open_table,
+    tell_floor,
+    write_config,
+)
+from hil_tests.bench.dealing import round_script
+
+
+def each(pattern):
+    paths = sorted(RELEASED.glob(pattern))
+    assert paths, pattern
+    return pytest.mark.parametrize("stored", paths, ids=lambda path: str(path.relative_to(RELEASED)))
+
+
+def holds(now, then):
+    """Wording is free to change, and so is how a round would be played today."""
+    if isinstance(then, dict):
+        return all(holds(now[key], then[key]) for key in then.keys() - {"message", "replays"})
+    if isinstance(then, list):
+        return len(now) == len(then) and all(map(holds, now, then))
+    return now == then
+
+
+def rounds_in(json_lines):
+    return [json.loads(line) for line in json_lines.splitlines()]
+
+
+def rows_in(csv_bytes):
+    return list(csv.DictReader(io.StringIO(csv_bytes.decode())))
+
+
+def put(source, target):
+    target.parent.mkdir(parents=True, exist_ok=True)
+    shutil.copyfile(source, target)
+
+
+def upgraded_table(recall, folder):
+    put(recall.with_suffix(".sqlite"), journal_path(folder / "data"))
+    return open_table(folder, recall.stem)
+
+
+@each("*/*.jsonl")
+def test_a_journal_keeps_its_rounds_holds_the_open_one_and_goes_on(stored, tmp_path):
+    with upgraded_table(stored, tmp_path) as table:
+        assert holds(table.recalled(), rounds_in(stored.read_text()))
+        assert (table.table.round.number, table.table.shift.dealer) == (3, SUPERVISOR)
+        assert [event.name for event in table.events] == ["irregularity-flagged"]
+        table.then("rule void")
+        for command in round_script(table.table, 2, Random(1)):
+            table.then(command)
+        recalled = table.recalled()
+        assert [each["status"] for each in recalled] == ["complete", "void", "void", "complete"]
+        assert len(recalled[2]["draws"]) == 3
+        assert table.run("verify").status == 0
+
+
+@each("*/*.zip")
+def test_a_backup_restores(stored, tmp_path):
+    config = write_config(tmp_path, stored.stem)
+    assert run("restore", "--config", config, stored).status == 0
+    recalled = run("recall", "--config", config, "--json").out
+    assert holds(rounds_in(recalled), rounds_in(stored.with_suffix(".jsonl").read_text()))
+
+
+@each("*/floor.sqlite")
+def test_a_floor_keeps_its_books_and_takes_up_each_table_where_it_stopped(stored, tmp_path):
+    put(stored, database.database_path(tmp_path))
+    with database.writing(tmp_path) as db:
+        assert holds(rows_in(export(tmp_path)), rows_in(stored.with_suffix(".csv").read_bytes()))
+        query = "SELECT acknowledged_by FROM alerts WHERE acknowledged_ms"
+        assert db.execute(query).fetchall() == [(SUPERVISOR,)]
+        for recall in stored.parent.glob("*.jsonl"):
+            assert tally(db, recall.stem)[:2] == (2, 1)
+            with upgraded_table(recall, tmp_path / recall.stem) as table:
+                tell_floor(db, table.then("rule void"))
+            assert tally(db, recall.stem)[:2] == (3, 0)
+        assert {kind for (kind,) in db.execute("SELECT kind FROM alerts")} == {"hold", "void", "correction"}
+
+
+@each("*/deck.csv")
+def test_a_deck_reads(stored):
+    assert read_deck(stored, joker=True) == DECK
+
+
+@each("*/supervisors.json")
+def test_a_supervisor_keeps_a_pin(stored):
+    (supervisor,) = Supervisors(stored.parent).all()
+    assert (supervisor.name, supervisor.has_pin(PIN), supervisor.has_pin("0000")) == (SUPERVISOR, True, False)
+
+
+@pytest.mark.parametrize(("name", "steps"), [("pai-gow", JOURNAL_MIGRATIONS), ("floor", FLOOR_MIGRATIONS)])
+def test_every_format_has_its_files(name, steps):
+    # SQLite's header has user_version at byte 60.
+    versions = {int.from_bytes(path.read_bytes()[60:64]) for path in RELEASED.glob(f"*/{name}.sqlite")}
+    assert versions == set(range(1, len(steps) + 1)), "Run python -m controller.tests.release_files NAME."
