@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: cluster demo test test-arm64 lint bench slow soak fuzz
+.PHONY: cluster demo test test-arm64 lint bench scale slow soak fuzz
 
 demo: .venv/.demo
 	@$(BIN)/tablectl demo
@@ -25,6 +25,11 @@ lint: .venv/.dev
 bench: .venv/.dev
 	@deploy/apt-needs mosquitto:mosquitto
 	$(BIN)/python -m hil_tests.bench
+
+# A thousand tables on loopback.
+scale: .venv/.dev
+	@deploy/apt-needs mosquitto:mosquitto chromium:chromium
+	$(BIN)/python -m hil_tests.bench wall outage million backlog
 
 # The fault campaign. It mounts a FUSE file system on a scratch folder.
 soak: .venv/.dev
