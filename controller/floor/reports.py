@@ -1,7 +1,7 @@
 """What the page and the export read. Every query follows an index and has a bounded answer."""
 
 import sqlite3
-from collections import Counter, defaultdict
+from collections import Counter
 from typing import Any, NamedTuple
 
 import msgspec
@@ -15,7 +15,6 @@ from controller.floor.messages import Correction, Finished, Head, decode
 ROUNDS_ON_A_PAGE = 20
 _MOST_GAPS = 20
 _MOST_BARS = 12
-_COLUMNS = ("rounds", *Account._fields)
 
 
 class Place(NamedTuple):
@@ -40,6 +39,20 @@ class Round(NamedTuple):
     @property
     def lines(self) -> list[Line]:
         return lines_of(self.finished, self.corrections)
+
+
+class Hour(msgspec.Struct):
+    """One currency's sums for an hour. The fields after `voids` are those of an `Account`."""
+
+    at_ms: int
+    currency: str
+    rounds: int
+    voids: int
+    wagered_cents: int
+    house_cents: int
+    unknown_stakes: int
+    unknown_results: int
+    manual: int
 
 
 def _rounds(db: sqlite3.Connection, clauses: str, values: tuple[object, ...]) -> list[Round]:
@@ -93,15 +106,15 @@ def _describe(round: Round) -> dict[str, Any]:
 def summary(db: sqlite3.Connection, table_id: str, hours: int, now_ms: int) -> dict[str, Any]:
     """The last `hours` clock hours, this one included. Money is always under its currency."""
     first_hour = now_ms // HOUR_MS - hours + 1
-    query = f"""SELECT hour, currency, dealer, void_kind, {", ".join(_COLUMNS)}
-                FROM hours WHERE table_id = ? AND hour >= ?"""
-    sums: defaultdict[tuple[int, str], Counter[str]] = defaultdict(Counter)
+    span = "FROM hours WHERE table_id = ? AND hour >= ?"
+    sums = ", ".join(f"sum({column})" for column in Account._fields)
+    by_hour = f"""SELECT hour * {HOUR_MS}, currency, sum(rounds), sum(iif(void_kind = '', 0, rounds)), {sums}
+                  {span} GROUP BY hour, currency"""
+    by_dealer = f"SELECT dealer, void_kind, sum(rounds) {span} GROUP BY dealer, void_kind"
     kinds: Counter[str] = Counter()
     dealt: Counter[str] = Counter()
     voided: Counter[str] = Counter()
-    for hour, currency, dealer, kind, *values in db.execute(query, (table_id, first_hour)):
-        rounds = values[0]
-        sums[hour, currency].update(dict(zip(_COLUMNS, values, strict=True)), voids=rounds if kind else 0)
+    for dealer, kind, rounds in db.execute(by_dealer, (table_id, first_hour)):
         dealt[dealer] += rounds
         if kind:
             kinds[kind] += rounds
@@ -110,7 +123,7 @@ def summary(db: sqlite3.Connection, table_id: str, hours: int, now_ms: int) -> d
     return {
         "from_ms": first_hour * HOUR_MS,
         "to_ms": now_ms,
-        "hours": [{"at_ms": hour * HOUR_MS, "currency": unit, **row} for (hour, unit), row in sums.items()],
+        "hours": [Hour(*row) for row in db.execute(by_hour, (table_id, first_hour))],
         "void_kinds": [{"name": kind, "voids": voids} for kind, voids in kinds.most_common(_MOST_BARS)],
         "dealers": [{"name": d, "voids": voided[d], "rounds": dealt[d]} for d in dealers[:_MOST_BARS]],
         "gaps": [gap._asdict() for gap in streams.gaps(db, table_id, _MOST_GAPS)],

@@ -53,7 +53,7 @@ class Books:
         return reports.summary(self.db, self.table.id, 24, NOW)
 
     def sums(self, *names):
-        return [tuple(hour[name] for name in names) for hour in self.summary()["hours"]]
+        return [tuple(getattr(hour, name) for name in names) for hour in self.summary()["hours"]]
 
     @property
     def tally(self):

@@ -91,7 +91,8 @@ def _store(data_dir, games, depths, now_ms):
             body = chain.seal(result, now_ms - ago * _ROUND_MS, clock_synced=True)
             archive.add(read_event(Topic(chain.table, EVENTS, result.name), body))
             if stored % _IN_A_COMMIT == 0:
-                db.executescript("COMMIT; BEGIN")
+                db.execute("COMMIT")
+                db.execute("BEGIN")
         db.execute("COMMIT")
     return database.database_path(data_dir).stat().st_size
 
