@@ -12,10 +12,11 @@ import pytest
 from controller.cli.floor import command
 from controller.errors import UserError
 from controller.tests.floor_tables import VOID, WIN, PaperTable, finished
-from hil_tests.broker import Broker, free_port
+from hil_tests.broker import Broker, Subscriber, free_port
 from hil_tests.monitor import Monitor
 from hil_tests.rig import Rig, tablectl
 from hil_tests.secure_broker import SecureBroker, issue_floor
+from hil_tests.web import open_url
 
 TOKEN = "correct-horse-battery"
 
@@ -242,6 +243,28 @@ def test_a_secured_monitor_fetches_through_the_shipped_acl_and_wants_a_login(tmp
                 assert monitor.request(path, headers={})[0] == 401
             assert monitor.request("/_ui/acknowledge", {"ids": [1]})[0] == 200
             assert monitor.query("SELECT acknowledged_by FROM alerts WHERE id = 1") == [("maria",)]
+
+
+def test_a_denied_request_is_shown_until_the_acl_is_mended(tmp_path):
+    acl = "topic readwrite casino/#\ntopic deny casino/v1/tables/+/resend\n"
+    with (
+        Broker(tmp_path / "broker", acl=acl) as broker,
+        Monitor(tmp_path / "monitor", broker.url) as monitor,
+        Subscriber(broker.url, "casino/v1/tables/+/resend") as client,
+    ):
+        table = PaperTable()
+        table.play(WIN)
+        table.tell(client)
+        monitor.wait_for(lambda: "ACL" in first_news(monitor), "the denial to be shown")
+        broker.set_acl("topic readwrite casino/#\n")
+        client.wait_for(lambda: client.latest("resend"), what="a request")
+        monitor.wait_for(lambda: "ACL" not in first_news(monitor), "the denial to be withdrawn")
+
+
+def first_news(monitor):
+    """What a page that opens now is told."""
+    with open_url(f"{monitor.url}/_ui/feed") as feed:
+        return feed.readline().decode()
 
 
 def test_the_monitor_logs_in_by_password_and_moves_to_the_next_broker(tmp_path, certificates):

@@ -12,13 +12,12 @@ from controller.errors import UserError
 from controller.journal import records
 from controller.journal.readonly import DamagedFile, JournalFile, journal_files
 from controller.journal.recalled import RecalledRound, recall
-from controller.journal.records import RoundRecord, StoredEvent
+from controller.journal.records import RoundRecord
 
 _END = 2**63 - 1
 _PAGE = 200
 _FINISHED = """SELECT number FROM rounds JOIN events ON seq = last_seq AND round = number
                WHERE name = 'round-finished' AND number BETWEEN ? AND ? AND started_ms BETWEEN ? AND ?"""
-_CORRECTIONS = "SELECT seq, name, round, body FROM events WHERE name = 'round-corrected' AND round = ?"
 
 
 class JournalReader:
@@ -94,7 +93,7 @@ def _numbers(
 def _recall(file: JournalFile, number: int) -> RecalledRound | None:
     with file.snapshot() as (db, head):
         record = records.read_round(db, number)
-        corrections = sorted(StoredEvent(*row) for row in db.execute(_CORRECTIONS, (number,)))
+        corrections = records.read_corrections(db, number)
     try:
         return recall(record, corrections, head) if record else None
     except (msgspec.MsgspecError, TypeError, ValueError):

@@ -7,11 +7,11 @@ from pathlib import Path
 
 from controller.errors import UserError
 from controller.journal import records
+from controller.journal.faults import SQLITE_ERRORS, damage_in
 from controller.journal.records import Head
 from controller.journal.schema import journal_path, version_of
 
 _CANNOT_MAKE_SIDE_FILES = (sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
-_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
 
 
 class Unreadable(UserError):
@@ -116,13 +116,9 @@ class JournalFile:
     def _errors(self) -> Iterator[None]:
         try:
             yield
-        except sqlite3.Error as error:
-            code = getattr(error, "sqlite_errorcode", None)
-            # Only the errors that Python adds can quote a row, and a row may hold a hidden card.
-            if code is None:
-                raise DamagedFile(self.path, "a record cannot be read") from None
-            if code & 0xFF in _DAMAGE:
-                raise DamagedFile(self.path, str(error)) from None
+        except SQLITE_ERRORS as error:
+            if cause := damage_in(error):
+                raise DamagedFile(self.path, cause) from None
             raise Unreadable(
                 f"{self.path} cannot be read: {error}. Check its disk and permissions."
             ) from None

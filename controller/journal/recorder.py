@@ -9,7 +9,7 @@ import msgspec
 from controller.envelope import Chain
 from controller.journal.records import StoredEvent
 from controller.journal.recovery import reopen
-from controller.journal.store import Batch, Journal, JournalDamaged
+from controller.journal.store import Batch, Journal
 from controller.table import inputs as i
 from controller.table.events import Event, InputRefused, RoundFinished, RoundStarted
 from controller.table.opening import Opening
@@ -46,7 +46,8 @@ class Recorder:
             resume_ms = newest.inputs[-1].at_ms
         else:
             next_round = newest.number + 1 if newest else head.first_round
-            self.table = Table(Opening(rules=rules, next_round=next_round, shift=_stored_shift(head.shift)))
+            shift = msgspec.json.decode(head.shift, type=Shift)
+            self.table = Table(Opening(rules=rules, next_round=next_round, shift=shift))
         # The table's clock goes on from the round's last input, since the monotonic one may have restarted.
         self._zero = time.monotonic() - resume_ms / 1000
         self._last_ms = resume_ms
@@ -133,10 +134,3 @@ class Recorder:
 def _layout(rules: Rules) -> object:
     """What must stay the same for the chips on the felt to keep their meaning."""
     return rules.game, rules.seats, rules.wired
-
-
-def _stored_shift(stored: bytes) -> Shift:
-    try:
-        return msgspec.json.decode(stored, type=Shift)
-    except msgspec.DecodeError:
-        raise JournalDamaged("its record of the shift cannot be read") from None

@@ -2,7 +2,8 @@
 
 import hashlib
 import sqlite3
-from collections.abc import Iterable
+import zlib
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -62,6 +63,11 @@ def read_events(db: sqlite3.Connection, first: int, last: int) -> list[StoredEve
     return [StoredEvent(*row) for row in db.execute(query, (first, last))]
 
 
+def read_corrections(db: sqlite3.Connection, number: int) -> list[StoredEvent]:
+    query = "SELECT seq, name, round, body FROM events WHERE name = 'round-corrected' AND round = ?"
+    return sorted(StoredEvent(*row) for row in db.execute(query, (number,)))
+
+
 def read_inputs(db: sqlite3.Connection, number: int) -> list[RecordedInput]:
     query = "SELECT at_ms, epoch_ms, line, by FROM inputs WHERE round = ? ORDER BY n"
     return [RecordedInput(*row) for row in db.execute(query, (number,))]
@@ -87,5 +93,21 @@ def read_result(db: sqlite3.Connection, number: int) -> RoundFinished | None:
 
 
 def record_digest(opening_json: bytes, inputs: Iterable[RecordedInput]) -> str:
-    """It covers hidden cards, so it is stored only once the round is over."""
+    """An open round's leaves out its inputs, or the hidden cards could be guessed from a backup."""
     return hashlib.sha256(opening_json + msgspec.json.encode(list(inputs))).hexdigest()
+
+
+def input_crc(recorded: Sequence[object]) -> int:
+    return zlib.crc32(msgspec.json.encode(recorded))
+
+
+def is_whole(db: sqlite3.Connection, open_round: RoundRecord) -> bool:
+    """One flipped bit can turn a card or a pay table into another, and the round would play on with it."""
+    opening, inputs = open_round.opening_json, open_round.inputs
+    stored = db.execute("SELECT n, crc FROM inputs WHERE round = ? ORDER BY n", (open_round.number,))
+    return (
+        bool(inputs)
+        and stored.fetchall() == list(enumerate(map(input_crc, inputs), start=1))
+        and isinstance(opening, bytes)
+        and open_round.digest == record_digest(opening, ())
+    )

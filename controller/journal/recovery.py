@@ -6,8 +6,8 @@ import msgspec
 
 from controller.envelope import Envelope, event_data
 from controller.errors import UserError
+from controller.journal.faults import JournalDamaged
 from controller.journal.records import RoundRecord
-from controller.journal.store import JournalDamaged
 from controller.table.events import Event, RoundCorrected, WagersSettled
 from controller.table.replay import replay
 from controller.table.table import Table

@@ -12,10 +12,11 @@ import msgspec
 from controller.errors import UserError
 from controller.files import sync_folder
 from controller.journal.backup import give_to_owner, unpack
+from controller.journal.faults import JournalFault
 from controller.journal.folder import hold_folder, set_aside
 from controller.journal.readonly import DamagedFile, JournalFile, archive_folder, journal_files
 from controller.journal.records import Head
-from controller.journal.store import Batch, Journal, JournalFault
+from controller.journal.store import Batch, Journal
 from controller.journal.verify import Progress, verify
 from controller.table.shift import Shift
 

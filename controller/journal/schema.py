@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from controller.errors import UserError
+from controller.journal.faults import JournalFault
 
 # Step n takes a journal from version n to n + 1. A released step is never edited: add another.
 MIGRATIONS: Sequence[str] = (
@@ -31,9 +32,9 @@ MIGRATIONS: Sequence[str] = (
         number INTEGER PRIMARY KEY,
         started_ms INTEGER NOT NULL,
         first_seq INTEGER NOT NULL,
-        finished_ms INTEGER,        -- these three are null while the round is open
+        finished_ms INTEGER,        -- these two are null while the round is open
         last_seq INTEGER,
-        digest TEXT,                -- of the opening and the inputs
+        digest TEXT NOT NULL,       -- of the opening, and once the round is over of its inputs too
         opening BLOB NOT NULL
     );
     CREATE TABLE inputs (
@@ -43,6 +44,7 @@ MIGRATIONS: Sequence[str] = (
         epoch_ms INTEGER NOT NULL,
         line TEXT NOT NULL,         -- in the script language
         by TEXT NOT NULL,
+        crc INTEGER NOT NULL,       -- of the four columns above
         PRIMARY KEY (round, n)
     ) WITHOUT ROWID;
     """,
@@ -56,7 +58,7 @@ def journal_path(data_dir: Path) -> Path:
 
 def version_of(db: sqlite3.Connection, path: Path) -> int:
     version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if version > len(MIGRATIONS):
+    if not 0 <= version <= len(MIGRATIONS):
         raise UserError(
             f"{path} has format {version}, from a newer tablectl; this one reads up to {len(MIGRATIONS)}. "
             "Install the newer version again."
@@ -67,4 +69,8 @@ def version_of(db: sqlite3.Connection, path: Path) -> int:
 def migrate(db: sqlite3.Connection, path: Path) -> None:
     """Each step is one transaction, so a power cut leaves the journal at one version or the next."""
     for version in range(version_of(db, path), len(MIGRATIONS)):
-        db.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
+        try:
+            db.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
+        except sqlite3.OperationalError as error:
+            # Not damage: a faulty step must never have a sound journal set aside.
+            raise JournalFault(str(error)) from None

@@ -13,23 +13,16 @@ import msgspec
 from controller.errors import UserError
 from controller.files import sync_folder
 from controller.journal import records
+from controller.journal.faults import JournalDamaged, JournalFault, as_journal_faults
 from controller.journal.records import Head, RoundRecord, StoredEvent
 from controller.journal.schema import migrate, version_of
 from controller.table.events import RoundFinished
 from controller.table.replay import RecordedInput
+from controller.table.shift import Shift
 
 # However wrong the clock is, these stay.
 ALWAYS_KEPT_ROUNDS = 10_000
 _PRUNED_AT_ONCE = 10
-_DAMAGE_CODES = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
-
-
-class JournalFault(Exception):
-    """The disk cannot be used just now. The message says why."""
-
-
-class JournalDamaged(JournalFault):
-    """What is on the disk is not a whole journal."""
 
 
 @dataclass
@@ -42,19 +35,6 @@ class Batch:
     inputs: list[tuple[int, RecordedInput]] = field(default_factory=list)
     # Number, finish time and last event.
     finished: list[tuple[int, int, int]] = field(default_factory=list)
-
-
-@contextmanager
-def _faults() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.Error as error:
-        damaged = getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGE_CODES
-        raise (JournalDamaged if damaged else JournalFault)(str(error)) from None
-    except msgspec.DecodeError:
-        raise JournalDamaged("a stored record cannot be read") from None
-    except OSError as error:
-        raise JournalFault(error.strerror) from None
 
 
 class Journal:
@@ -72,7 +52,7 @@ class Journal:
         """Open the file, or open it afresh after a fault. If there is none, a new journal begins."""
         self.close()
         table_id = self.head.table_id
-        with _faults():
+        with as_journal_faults():
             if not self.path.exists():
                 os.close(os.open(self.path, os.O_CREAT | os.O_WRONLY, 0o600))
                 sync_folder(self.path.parent)
@@ -91,12 +71,16 @@ class Journal:
                 db.execute(f"INSERT INTO head ({', '.join(Head._fields)}) VALUES (?,?,?,?,?,?,?,?,?)", head)
             if (db.execute("SELECT max(seq) FROM events").fetchone()[0] or 0) != head.seq:
                 raise JournalDamaged("its newest events are missing")
+            # Before they become this object's, from where a journal that replaces this one would take them.
+            msgspec.convert(head, Head)
+            msgspec.json.decode(head.shift, type=Shift)
+            msgspec.json.decode(head.settings or b"{}", type=dict)
         if head.table_id != table_id:
             raise UserError(
                 f'{self.path} is the journal of table "{head.table_id}", and this is "{table_id}". '
                 "Put [table] id back, or give this table its own [table] data_dir."
             )
-        with _faults():
+        with as_journal_faults():
             # A commit whose sync failed can still be read back, from memory. Nothing may be sent until it
             # has been written afresh, since syncing the same pages again would prove nothing.
             db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
@@ -120,7 +104,7 @@ class Journal:
     def _transaction(self, head: Head) -> Iterator[sqlite3.Connection]:
         """Acknowledgements ride with it. After a fault, the journal must be opened again."""
         db, head = self._connection, head._replace(delivered=self.delivered)
-        with _faults():
+        with as_journal_faults():
             db.execute("BEGIN")
             yield db
             if head != self.head:
@@ -130,13 +114,17 @@ class Journal:
 
     def write(self, batch: Batch, head: Head) -> None:
         with self._transaction(head) as db:
-            for row in batch.started:
+            for number, started_ms, first_seq, opening in batch.started:
+                query = (
+                    "INSERT INTO rounds (number, started_ms, first_seq, opening, digest) VALUES (?,?,?,?,?)"
+                )
                 db.execute(
-                    "INSERT INTO rounds (number, started_ms, first_seq, opening) VALUES (?,?,?,?)", row
+                    query, (number, started_ms, first_seq, opening, records.record_digest(opening, ()))
                 )
             for number, recorded in batch.inputs:
                 n = "(SELECT coalesce(max(n), 0) + 1 FROM inputs WHERE round = ?1)"
-                db.execute(f"INSERT INTO inputs VALUES (?1, {n}, ?2, ?3, ?4, ?5)", (number, *recorded))
+                row = (number, *recorded, records.input_crc(recorded))
+                db.execute(f"INSERT INTO inputs VALUES (?1, {n}, ?2, ?3, ?4, ?5, ?6)", row)
             for event in batch.events:
                 db.execute("INSERT INTO events VALUES (?,?,?,?)", event)
             for number, finished_ms, last_seq in batch.finished:
@@ -152,19 +140,24 @@ class Journal:
                 self.write(Batch(), self.head)
 
     def newest_round(self) -> RoundRecord | None:
-        with _faults():
+        with as_journal_faults():
             (number,) = self._connection.execute("SELECT max(number) FROM rounds").fetchone()
-            return None if number is None else records.read_round(self._connection, number)
+            if number is None:
+                return None
+            record = records.read_round(self._connection, number)
+            if not record or (record.finished_ms is None and not records.is_whole(self._connection, record)):
+                raise JournalDamaged("its newest round is not as it was written")
+            return record
 
     def result(self, number: int) -> RoundFinished | None:
-        with _faults():
+        with as_journal_faults():
             return records.read_result(self._connection, number)
 
     def prune(self, before_ms: int) -> bool:
         """Drop a few of the oldest rounds, and say whether any went. The chain is only cut from its start."""
         query = """SELECT number, last_seq, finished_ms FROM rounds
                    WHERE number <= (SELECT max(number) FROM rounds) - ? ORDER BY number LIMIT ?"""
-        with _faults():
+        with as_journal_faults():
             oldest = self._connection.execute(query, (ALWAYS_KEPT_ROUNDS, _PRUNED_AT_ONCE)).fetchall()
         cut = None
         for number, last_seq, finished_ms in oldest:
@@ -192,7 +185,7 @@ class Journal:
 
     def events(self, first: int, last: int) -> list[StoredEvent]:
         try:
-            with _faults():
+            with as_journal_faults():
                 return records.read_events(self._connection, first, min(last, self.last_seq))
         except JournalDamaged as damage:
             self.damage = damage

@@ -13,7 +13,7 @@ from controller.journal import records
 from controller.journal.readonly import DamagedFile, JournalFile
 from controller.journal.records import Head, RoundRecord, StoredEvent
 from controller.journal.retrace import UNPLAYABLE, replays_as_recorded
-from controller.table.events import IrregularityFlagged, RoundFinished, RoundStarted
+from controller.table.events import IrregularityFlagged, RoundCorrected, RoundFinished, RoundStarted
 from controller.table.inputs import Ruling, Upset
 from controller.table.irregularities import Kind
 from controller.table.rules import RULES_VERSION
@@ -81,6 +81,8 @@ class _Walk:
                 self._start(db, envelope)
             elif envelope.type == TYPE_PREFIX + RoundFinished.name:
                 self._finish(db, envelope)
+            elif envelope.type == TYPE_PREFIX + RoundCorrected.name:
+                _check_indexed(db, events[self.next_seq])
             self.found.events += 1
             self.next_seq += 1
         if last == head.seq:
@@ -150,6 +152,12 @@ def _chained(events: Mapping[int, StoredEvent], seq: int, head: Head) -> Envelop
     if seq == 1 and envelope.prev:
         raise _Fault("Event 1 has been altered: it follows another.")
     return envelope
+
+
+def _check_indexed(db: sqlite3.Connection, correction: StoredEvent) -> None:
+    """Recall finds corrections through an index, which the chain does not cover."""
+    if correction.round is None or correction not in records.read_corrections(db, correction.round):
+        raise _Fault(f"The correction in event {correction.seq} is missing from round {correction.round}.")
 
 
 def _link_is_broken(events: Mapping[int, StoredEvent], seq: int, head: Head) -> bool:

@@ -5,9 +5,10 @@ from collections.abc import Callable
 
 import structlog
 
+from controller.journal.faults import JournalDamaged, JournalFault
 from controller.journal.folder import set_aside
 from controller.journal.recorder import Recorder
-from controller.journal.store import Journal, JournalDamaged, JournalFault
+from controller.journal.store import Journal
 from controller.table.events import AlertRaised, Event
 from controller.table.inputs import Upset
 from controller.table.rules import Rules

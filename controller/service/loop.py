@@ -12,9 +12,10 @@ from controller.config import Config
 from controller.console.requests import Enrol, Request
 from controller.envelope import round_id
 from controller.errors import Refusal, UserError
+from controller.journal.faults import JournalFault
 from controller.journal.folder import hold_folder
 from controller.journal.recorder import Recorder
-from controller.journal.store import Journal, JournalFault
+from controller.journal.store import Journal
 from controller.service.devices import Devices, refuse_shared_ports
 from controller.service.enrolling import Enrolling
 from controller.service.host import Systemd

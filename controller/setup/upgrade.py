@@ -13,9 +13,10 @@ from pathlib import Path
 from controller.config import load_config, load_data_dir
 from controller.errors import UserError
 from controller.files import sync_folder
+from controller.journal.faults import JournalFault
 from controller.journal.folder import hold_folder, set_aside
 from controller.journal.schema import MIGRATIONS, journal_path, version_of
-from controller.journal.store import Journal, JournalFault
+from controller.journal.store import Journal
 from controller.table.events import AlertRaised, ControllerStarted, DeviceChanged, InputRefused
 
 # These change nothing but the chain, so a journal of any format can take them.

@@ -3,6 +3,7 @@
 import sqlite3
 import stat
 import time
+from contextlib import closing
 
 import msgspec
 import pytest
@@ -10,8 +11,10 @@ import pytest
 from controller.errors import UserError
 from controller.games.wagers import Outcome
 from controller.journal import schema, store
+from controller.journal.faults import JournalDamaged, JournalFault
 from controller.journal.folder import hold_folder, set_aside
-from controller.journal.store import Journal, JournalDamaged
+from controller.journal.records import record_digest
+from controller.journal.store import Journal
 from controller.journal.verify import verify
 from controller.table.events import InputRefused, IrregularityFlagged, RoundFinished
 from controller.tests.journals import DEAL, Recorded
@@ -53,8 +56,9 @@ def test_a_new_step_upgrades_an_old_journal_once(table, monkeypatch):
 def test_a_step_that_fails_leaves_the_old_version_whole(table, monkeypatch):
     version = table.sql("PRAGMA user_version")
     monkeypatch.setattr(schema, "MIGRATIONS", (*schema.MIGRATIONS, "DROP TABLE inputs; SELECT nonsense"))
-    with pytest.raises(store.JournalFault):
+    with pytest.raises(JournalFault) as fault:
         table.restart()
+    assert not isinstance(fault.value, JournalDamaged)
     table.journal.close()
     assert (table.sql("PRAGMA user_version"), table.sql("SELECT * FROM inputs")) == (version, [])
 
@@ -86,6 +90,32 @@ def test_a_journal_cut_short_is_damaged_and_is_set_aside_whole(table):
     db.close()
 
 
+@pytest.mark.parametrize(
+    ("sound", "flipped"),
+    [
+        (b"cards As", b"cards Ac"),
+        (b"cards Qs", b"cards Q\xf3"),
+        (b'"straight_flush":40', b'"straight_flush":41'),
+        (b'"keyed":[]', b'"keyed":{]'),
+        (b"first_round INTEGER", b"first_rounf INTEGER"),
+        (b"CREATE INDEX", b"CREATE IN\xc4EX"),
+    ],
+    ids=["a card", "a card's text", "a pay table", "the shift", "a column", "a keyword"],
+)
+def test_one_flipped_bit_never_plays_on_or_names_a_card_and_a_new_journal_begins(tmp_path, sound, flipped):
+    with Recorded(tmp_path) as table:
+        table.then(DEAL)
+    path = table.journal.path
+    assert sound in path.read_bytes()
+    path.write_bytes(path.read_bytes().replace(sound, flipped))
+    with closing(Journal(path, "pit1-07")) as table.journal:
+        with pytest.raises(JournalDamaged) as damage:
+            table.restart()
+        assert "cards" not in str(damage.value)
+        set_aside(path, "damaged")
+        assert table.restart().rounds(1).numbers() == [1]
+
+
 def test_an_open_round_comes_back_held_and_plays_on(table):
     table.then("dealer Bo; limits ante 5 50; seat 4 off; bet 1 ante 10; advance; cards As Ad 7h Qs").restart()
     assert last(table, IrregularityFlagged).kind == "interrupted"
@@ -102,7 +132,8 @@ def test_a_round_that_replays_differently_can_only_be_voided_and_what_was_paid_s
     ((opening,),) = table.sql("SELECT opening FROM rounds")
     other_rules = msgspec.json.decode(opening)
     other_rules["rules"]["paytables"]["pair_plus"]["pays"]["pair"] = 2
-    table.sql("UPDATE rounds SET opening = ?", msgspec.json.encode(other_rules))
+    opening = msgspec.json.encode(other_rules)
+    table.sql("UPDATE rounds SET opening = ?, digest = ?", opening, record_digest(opening, ()))
     table.restart().then("rule resume")
     assert last(table, IrregularityFlagged).rulings == ["void"]
     assert last(table, InputRefused).reason == "ruling_not_allowed"

@@ -72,6 +72,19 @@ def test_the_first_altered_or_missing_record_is_named(table, tampering, named):
     assert named in ran.err
 
 
+def test_a_correction_that_recall_would_miss_is_named(table):
+    table.then("correct 2 1 ante 0 Slip").journal.close()
+    query = (
+        "SELECT (rootpage - 1) * page_size FROM sqlite_master, pragma_page_size WHERE name = 'corrections'"
+    )
+    ((index,),) = table.sql(query)
+    with table.journal.path.open("r+b") as file:
+        file.seek(index + 3)  # The page's count of entries.
+        file.write(bytes(2))
+    assert table.recalled(2)[0]["corrections"] == []
+    assert verify(table.journal.path).fault == "The correction in event 13 is missing from round 2."
+
+
 @pytest.mark.parametrize("content", [b"", b"not a database" * 100])
 def test_a_file_that_is_no_journal_fails(table, content):
     table.journal.close()

@@ -1,0 +1,40 @@
+"""Tells a journal that is damaged from a disk that cannot be used just now."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import msgspec
+
+# SQLITE_ERROR is what a damaged table definition gives, as "no such column".
+_DAMAGE = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+# Python raises the second when SQLite's complaint quotes damaged bytes.
+SQLITE_ERRORS = (sqlite3.Error, UnicodeDecodeError)
+
+
+class JournalFault(Exception):
+    """The disk cannot be used just now. The message says why."""
+
+
+class JournalDamaged(JournalFault):
+    """What is on the disk is not a whole journal."""
+
+
+def damage_in(error: Exception) -> str | None:
+    """The cause in words that are safe to show, or None if the file itself may be sound."""
+    code = getattr(error, "sqlite_errorcode", None)
+    # Only the errors that Python adds can quote a row, and a row may hold a hidden card.
+    if code is None:
+        return "a record cannot be read"
+    return str(error) if code & 0xFF in _DAMAGE else None
+
+
+@contextmanager
+def as_journal_faults() -> Iterator[None]:
+    try:
+        yield
+    except (*SQLITE_ERRORS, msgspec.DecodeError) as error:
+        cause = damage_in(error)
+        raise JournalDamaged(cause) if cause else JournalFault(str(error)) from None
+    except OSError as error:
+        raise JournalFault(error.strerror) from None
