@@ -41,7 +41,7 @@ def writing(data_dir: Path) -> Iterator[sqlite3.Connection]:
                 f"The monitor cannot keep its records in {data_dir}: {error.strerror}. "
                 "Set --data-dir to a folder that this user can write."
             ) from None
-        except sqlite3.Error as error:
+        except (sqlite3.Error, UnicodeDecodeError) as error:  # SQLite's complaint may quote damaged bytes.
             raise UserError(
                 f"{path} cannot be used: {error}. Check the disk. If the file is damaged, restore it, "
                 "or move it away and the monitor will fetch what the tables still hold."
