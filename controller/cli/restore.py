@@ -14,10 +14,11 @@ from controller.service.handover import Handover
 @click.command("restore")
 @config_file
 @click.argument("source", type=click.Path(path_type=Path, readable=False))
-def command(config_path: Path, source: Path) -> None:
+@click.option("--abandon-unsent", is_flag=True, help="Go on even if the floor will never get some rounds.")
+def command(config_path: Path, source: Path, abandon_unsent: bool) -> None:
     """Put back the backup SOURCE, and go on from it under a new journal ID. Stop the table first."""
     config = load_config(config_path)
-    handover = Handover(config.mqtt)
+    handover = Handover(config.mqtt, may_abandon=abandon_unsent)
     with progress_bar("Checking the backup") as progress:
         restored = restore(source, config.data_dir, config.table_id, progress, handover.send_undelivered)
     click.echo(f"Finished rounds restored: {restored.finished_rounds:,}.")
@@ -25,7 +26,8 @@ def command(config_path: Path, source: Path) -> None:
     if restored.set_aside_in:
         click.echo(f"The journal that was here is set aside in {restored.set_aside_in}.")
     if newer := restored.left_behind:
-        click.echo(f"Only it has rounds {newer[0]} to {newer[-1]}, which recall no longer shows.", err=True)
+        rounds = f"rounds {newer[0]} to {newer[-1]}" if newer[1:] else f"round {newer[0]}"
+        click.echo(f"Only it has {rounds}, which recall no longer shows.", err=True)
     if restored.left_open:
         click.echo(
             f"Round {restored.left_open} was open, and will never finish. Settle it by hand.", err=True

@@ -33,9 +33,12 @@ class Restored:
 
 
 def restore(
-    source: Path, data_dir: Path, table_id: str, progress: Progress, retire: Callable[[Path], None]
+    source: Path, data_dir: Path, table_id: str, progress: Progress, retire: Callable[[Path, bool], None]
 ) -> Restored:
-    """`retire` is given each of this table's journals that no controller will publish from again."""
+    """`retire` is given each of this table's journals that no controller will publish from again.
+
+    It is also told whether that journal has events that the backup lacks. If it raises, nothing changes.
+    """
     with hold_folder(data_dir) as live:
         staging = live.with_name("restoring")
         try:
@@ -46,18 +49,21 @@ def restore(
             restored = unpack(source, archive)
             rounds = sum(_check(path, source, table_id, progress) for path in restored)
             head, next_round = _ending(restored[-1])
-            retiring, left_behind, left_open = restored, range(0), None
+            retiring = dict.fromkeys(restored, False)
+            left_behind, left_open = range(0), None
             with suppress(UserError):  # The journal that is there may be absent, damaged or too new.
                 old_head, after_old = _ending(live)
                 if old_head.table_id == table_id:
-                    left_behind, left_open = range(next_round, after_old), _open_round(live)
-                    next_round = max(next_round, after_old)
-                    # It knows better than its own backup what the floor has had.
-                    superseded = old_head.journal == head.journal and old_head.seq >= head.seq
-                    retiring = [*(restored[:-1] if superseded else restored), live]
+                    same_journal = old_head.journal == head.journal
+                    if same_journal and old_head.seq >= head.seq:
+                        del retiring[restored[-1]]  # The original knows better what the floor has had.
+                    retiring[live] = not same_journal or old_head.seq > head.seq
+                    first_unsaved, next_round = next_round, max(next_round, after_old)
+                    left_open = _open_round(live)
+                    left_behind = _rounds_held(journal_files(data_dir), first_unsaved)
             _begin(staging / live.name, head, next_round)
-            for path in retiring:
-                retire(path)
+            for path, only_copy in retiring.items():
+                retire(path, only_copy)
             return Restored(rounds, next_round, _swap_in(staging, live, data_dir), left_behind, left_open)
         except (OSError, JournalFault) as error:
             cause = error.strerror if isinstance(error, OSError) else error
@@ -93,6 +99,15 @@ def _ending(path: Path) -> tuple[Head, int]:
     except (msgspec.DecodeError, TypeError):
         raise DamagedFile(path, "its record of the shift cannot be read") from None
     return head, newest + 1 if newest else head.first_round
+
+
+def _rounds_held(paths: list[Path], since: int) -> range:
+    ends: list[int] = []
+    for path in paths:
+        with closing(JournalFile(path)) as file, file.snapshot() as (db, _):
+            query = "SELECT min(number), max(number) FROM rounds WHERE number >= ?"
+            ends += filter(None, db.execute(query, (since,)).fetchone())
+    return range(min(ends), max(ends) + 1) if ends else range(0)
 
 
 def _open_round(path: Path) -> int | None:

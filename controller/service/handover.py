@@ -5,6 +5,7 @@ import time
 from contextlib import closing
 from pathlib import Path
 
+from controller.errors import UserError
 from controller.journal import records
 from controller.journal.readonly import JournalFile, Unreadable
 from controller.journal.records import StoredEvent
@@ -20,13 +21,14 @@ _ANSWER_S = 10.0
 class Handover:
     """The events keep their old journal ID, so a floor that has had them knows them for repeats."""
 
-    def __init__(self, settings: MqttSettings) -> None:
+    def __init__(self, settings: MqttSettings, *, may_abandon: bool) -> None:
         self._settings = settings
+        self._may_abandon = may_abandon
         self.sent = 0
         self.unsent = 0
         self.cause: str | None = None
 
-    def send_undelivered(self, path: Path) -> None:
+    def send_undelivered(self, path: Path, only_copy: bool) -> None:
         with closing(JournalFile(path)) as file:
             head = file.head
             delivered = head.delivered
@@ -47,7 +49,14 @@ class Handover:
                     self.cause = f"{address.url}: {fault}"
                 except Unreadable as damage:
                     self.cause = str(damage)
-        self.unsent += head.seq - delivered
+        unsent = head.seq - delivered
+        if unsent and only_copy and not self._may_abandon:
+            raise UserError(
+                f"Nothing was restored, because the journal here has {unsent:,} events that the floor may "
+                f"lack, and the backup does not have them all. {self.cause} "
+                "Mend that and restore again, or give them up with --abandon-unsent."
+            )
+        self.unsent += unsent
 
     def _send(self, connection: Connection, table_id: str, events: list[StoredEvent]) -> None:
         prefix = self._settings.prefix

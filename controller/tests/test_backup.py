@@ -76,15 +76,27 @@ def test_a_backup_of_an_altered_journal_says_so_and_is_not_restored(table, tmp_p
 
 def test_a_restore_sets_the_journal_aside_and_reuses_no_round_number(table, backup):
     table.rounds(2).journal.close()
-    ran = table.run("restore", backup)
+    ran = table.run("restore", "--abandon-unsent", backup)
     assert "begins at round 5" in ran.out
     assert "could not be sent: 19." in ran.err
     (aside,) = table.journal.path.parent.glob("replaced-*")
     db = sqlite3.connect(aside / "journal.sqlite")
     assert db.execute("SELECT count(*) FROM rounds").fetchone() == (4,)
     db.close()
-    assert table.run("restore", backup).status == 0
+    again = table.run("restore", backup)
+    assert (again.status, "Only it has" in again.err) == (0, False)
     assert table.restart().rounds(1).numbers() == [1, 2, 5]
+
+
+def test_a_restore_changes_nothing_while_it_would_keep_rounds_from_the_floor(table, backup):
+    table.rounds(1).journal.close()
+    ran = table.run("restore", backup)
+    assert (ran.status, "Nothing was restored" in ran.err, "Nothing listens" in ran.err) == (2, True, True)
+    assert not [path for path in table.journal.path.parent.iterdir() if path.is_dir()]
+    assert table.numbers() == [1, 2, 3]
+
+    table.sql("UPDATE head SET delivered = seq")
+    assert "Only it has round 3," in table.run("restore", backup).err
 
 
 def test_a_restore_replaces_a_journal_that_cannot_be_read(table, backup):
@@ -136,6 +148,6 @@ def test_files_stay_with_the_data_folders_owner(table, tmp_path):
 def test_a_restore_names_the_rounds_that_it_leaves_behind(table, backup):
     newest = table.rounds(2).then("bet 1 ante 10; advance").table.round.number
     table.journal.close()
-    warned = table.run("restore", backup).err
+    warned = table.run("restore", "--abandon-unsent", backup).err
     assert f"rounds {newest - 2} to {newest}" in warned
     assert f"Round {newest} was open" in warned
