@@ -15,7 +15,8 @@ def certify(folder, *arguments):
 
 
 def issue_floor(folder, tables=("t1", "t2")):
-    for arguments in (["ca"], ["broker", "127.0.0.1"], ["monitor"], *(["table", name] for name in tables)):
+    servers = ["broker", "127.0.0.1"], ["server", "floor", "127.0.0.1"]
+    for arguments in (["ca"], *servers, ["monitor"], ["reader"], *(["table", name] for name in tables)):
         result = certify(folder, *arguments)
         assert result.returncode == 0, result.stderr
     return folder

@@ -21,7 +21,7 @@ from controller.table import events
 from controller.table.view import View
 from controller.tests.floor_tables import WIN, PaperTable
 from controller.tests.scripts import Played, cases, rules_from
-from hil_tests.broker import Subscriber
+from hil_tests.secure_broker import SecureBroker, issue_floor
 
 DOCS = Path(__file__).parent.parent / "docs"
 DOCUMENT = yaml.safe_load((DOCS / "asyncapi.yaml").read_text())
@@ -109,12 +109,15 @@ def test_all_that_a_running_table_says_fits_the_document(table):
     assert channels == set(DOCUMENT["channels"])
 
 
-def test_the_example_subscriber_prints_a_round(broker):
+def test_the_example_subscriber_prints_a_round_from_the_shipped_broker(tmp_path):
     table = PaperTable()
     result = table.play(WIN)[-1]
-    command = [sys.executable, DOCS / "subscriber.py", "127.0.0.1", str(broker.port)]
+    broker = SecureBroker(tmp_path / "broker", issue_floor(tmp_path / "ca", tables=[table.id]))
+    login = broker.keys("reader").values()
+    command = [sys.executable, DOCS / "subscriber.py", "127.0.0.1", str(broker.port), *login]
     with (
-        Subscriber(broker.url, "none") as client,
+        broker,
+        broker.subscriber(f"table-{table.id}") as client,
         subprocess.Popen(command, stdout=subprocess.PIPE) as example,
     ):
 

@@ -225,7 +225,7 @@ def test_a_secured_monitor_fetches_through_the_shipped_acl_and_wants_a_login(tmp
     with SecureBroker(tmp_path / "broker", certificates) as broker:
         flags = [f"--mqtt-{key.replace('_', '-')}={path}" for key, path in broker.keys("monitor").items()]
         flags += [
-            f"--{kind}-file={certificates}/broker.{end}" for kind, end in (("cert", "crt"), ("key", "key"))
+            f"--{kind}-file={certificates}/floor.{end}" for kind, end in (("cert", "crt"), ("key", "key"))
         ]
         flags.append(f"--token-file={tmp_path / 'token'}")
         with (

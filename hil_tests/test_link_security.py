@@ -79,6 +79,21 @@ def test_a_table_writes_and_hears_only_its_own_topics(broker):
         assert [message.topic for message in one.messages] == [f"{TABLES}/t1/resend"]
 
 
+def test_a_reader_hears_every_table_and_writes_nothing(broker):
+    with broker.subscriber("reader") as reader, broker.subscriber("table-t1") as table:
+        for leaf in ("events/round-finished", "state", "resend"):
+            assert not reader.publish(f"{TABLES}/t1/{leaf}", "forged")
+        assert table.publish(f"{TABLES}/t1/state", "true")
+        reader.wait_for(lambda: reader.messages)
+        assert [message.payload for message in reader.messages] == [b"true"]
+
+
+def test_a_credential_outside_its_unit_is_explained(broker):
+    path = "/etc/tablectl/$CREDENTIALS_DIRECTORY/mqtt-password"
+    keys = {"ca_file": broker.keys("monitor")["ca_file"], "username": "t1", "password_file": path}
+    assert "CREDENTIALS_DIRECTORY is not set" in cause(broker.password_url, **keys)
+
+
 def test_a_user_name_cannot_override_the_certificate(broker):
     with broker.subscriber("table-t1", login=("monitor@floor", "")) as table:
         assert not table.publish(f"{TABLES}/t2/resend", "forged")

@@ -54,6 +54,11 @@ def read_password(path: str) -> str:
 
 
 def _read(key: str, path: str, most: int) -> bytes:
+    if "$CREDENTIALS_DIRECTORY" in Path(path).parts:
+        raise LinkFault(
+            f"{key} is a systemd credential, and CREDENTIALS_DIRECTORY is not set. Give the unit a "
+            "LoadCredential line. In a shell, set the variable to the folder that holds the file."
+        )
     try:
         with Path(path).open("rb") as file:
             return file.read(most)

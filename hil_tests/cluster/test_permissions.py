@@ -79,7 +79,16 @@ def test_a_table_cannot_subscribe_beyond_its_own_resend_and_status(cluster, topi
         assert "Not authorized" in wait_until(lambda: table.exchange() or table.denial, "a refusal")
 
 
-def test_a_table_that_takes_the_monitors_client_id_can_neither_read_nor_empty_its_queue(cluster):
+def test_a_reader_hears_the_tables_and_writes_nothing(cluster):
+    with cluster.connect(cluster.nodes[1], "reader", "accounts") as reader, as_table(cluster, "t1") as table:
+        reader.subscribe(f"{TABLES}/+/events/+")
+        assert publish(reader, f"{TABLES}/t1/resend", b"forged") == "Not authorized"
+        assert publish(table, f"{TABLES}/t1/events/round-finished", b"true") is None
+        assert [message.payload for message in receive(reader)] == [b"true"]
+
+
+@pytest.mark.parametrize("holder", ["table-t1", "reader"])
+def test_whoever_takes_the_monitors_client_id_can_neither_read_nor_empty_its_queue(cluster, holder):
     node, client_id = cluster.nodes[0], "tablectl-floor-0123456789ab"
     with cluster.connect(node, "monitor", client_id, persistent=True) as monitor:
         monitor.subscribe(f"{TABLES}/t2/replay")
@@ -88,7 +97,7 @@ def test_a_table_that_takes_the_monitors_client_id_can_neither_read_nor_empty_it
         assert publish(table, f"{TABLES}/t2/replay", b"kept") is None
     for persistent in (True, False):
         with pytest.raises(LinkFault, match="refused the login"):
-            cluster.connect(node, "table-t1", client_id, persistent=persistent)
+            cluster.connect(node, holder, client_id, persistent=persistent)
     with cluster.connect(node, "monitor", client_id, persistent=True) as monitor:
         assert [message.payload for message in receive(monitor)] == [b"kept"]
 
