@@ -47,7 +47,8 @@ def picture(recalled: RecalledRound) -> Iterator[str]:
     yield f"{_local(r.started):%Y-%m-%d %H:%M:%S} to {_local(r.finished):%H:%M:%S %Z}{doubt}"
     if not r.replays:
         yield "This version plays the round differently. Below is the stored result; run `tablectl verify`."
-    happenings = [*((flag.time, f"FLAGGED {flag.kind}: {flag.message}") for flag in r.flags), *_rulings(r)]
+    # A flag at the very time of a ruling was raised by that ruling.
+    happenings = [*_rulings(r), *((flag.time, f"FLAGGED {flag.kind}: {flag.message}") for flag in r.flags)]
     sections = {
         "Cards": card_lines(r.cards),
         "Hands as set": list(_settings(r)),

@@ -29,8 +29,9 @@ function showCounts() {
   const { tiles } = wall;
   const button = ([name, fits]) => {
     const count = tiles.filter(fits).length;
+    const word = count === 1 && name === "Tables" ? "Table" : name;
     const attributes = { "aria-pressed": String(name === filter), "data-filter": name, onclick: () => narrow(name) };
-    return el(count ? "button" : "button.none", attributes, el("b", number(count)), " ", name);
+    return el(count ? "button" : "button.none", attributes, el("b", number(count)), " ", word);
   };
   update(part("filters"), Object.entries(FILTERS).map(button));
   const alerts = tiles.reduce((count, tile) => count + (tile.alerts ?? 0), 0);
