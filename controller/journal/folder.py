@@ -1,5 +1,6 @@
 """The journal's folder: private, and held by one controller at a time."""
 
+import errno
 import fcntl
 import os
 import time
@@ -41,6 +42,19 @@ def hold_folder(data_dir: Path) -> Iterator[Path]:
         yield path
     finally:
         os.close(lock)
+
+
+def disk_is_failing(path: Path) -> bool:
+    """Whether the journal's disk fails even a new file. One that is merely full does not count."""
+    probe = path.with_name("probe")
+    try:
+        with probe.open("wb", buffering=0) as file:
+            file.write(b"?")
+            os.fsync(file.fileno())
+        probe.unlink()
+    except OSError as error:
+        return error.errno in (errno.EIO, errno.EROFS)
+    return False
 
 
 def set_aside(path: Path, label: str) -> Path:

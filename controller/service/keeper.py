@@ -6,7 +6,7 @@ from collections.abc import Callable
 import structlog
 
 from controller.journal.faults import JournalDamaged, JournalFault
-from controller.journal.folder import set_aside
+from controller.journal.folder import disk_is_failing, set_aside
 from controller.journal.recorder import Recorder
 from controller.journal.store import Journal
 from controller.table.events import AlertRaised, Event
@@ -50,6 +50,9 @@ class Keeper:
 
     def fail(self, fault: JournalFault, now: float) -> None:
         """Drop the table, which may be ahead of the disk."""
+        # SQLite reports a read that failed as damage, though the journal may be sound when the disk is back.
+        if isinstance(fault, JournalDamaged) and disk_is_failing(self.journal.path):
+            fault = JournalFault("disk I/O error")
         message = f"The journal cannot be written ({fault}). Stop dealing, and have the disk checked."
         if message != self.fault:
             _log.error("journal fault", cause=str(fault))

@@ -1,9 +1,12 @@
 """Writing, upgrading, recovering and pruning the journal."""
 
+import errno
+import os
 import sqlite3
 import stat
 import time
 from contextlib import closing
+from unittest.mock import Mock
 
 import msgspec
 import pytest
@@ -16,6 +19,7 @@ from controller.journal.folder import hold_folder, set_aside
 from controller.journal.records import record_digest
 from controller.journal.store import Journal
 from controller.journal.verify import verify
+from controller.service.keeper import Keeper
 from controller.table.events import InputRefused, IrregularityFlagged, RoundFinished
 from controller.tests.journals import DEAL, Recorded
 
@@ -114,6 +118,18 @@ def test_one_flipped_bit_never_plays_on_or_names_a_card_and_a_new_journal_begins
         assert "cards" not in str(damage.value)
         set_aside(path, "damaged")
         assert table.restart().rounds(1).numbers() == [1]
+
+
+@pytest.mark.parametrize(
+    ("code", "kept"), [(errno.EIO, True), (errno.ENOSPC, False)], ids=["failing", "full"]
+)
+def test_what_looks_like_damage_on_a_failing_disk_costs_no_round(table, monkeypatch, code, kept):
+    keeper = Keeper(table.then(DEAL).journal, lambda *_: True)
+    with monkeypatch.context() as disk:
+        disk.setattr(os, "fsync", Mock(side_effect=OSError(code, os.strerror(code))))
+        keeper.fail(JournalDamaged("database disk image is malformed"), now=0)
+    assert (keeper.reopen(table.rules).table.round is not None) == kept
+    assert [alert.kind for alert in keeper.owed_alerts()] == ["journal_fault" if kept else "journal_replaced"]
 
 
 def test_an_open_round_comes_back_held_and_plays_on(table):
