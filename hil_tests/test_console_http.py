@@ -122,7 +122,7 @@ def test_a_dead_web_thread_is_heard(tmp_path, monkeypatch):
     async def break_down(_):
         raise MemoryError
 
-    deaths = queue.SimpleQueue()
+    deaths = queue.Queue()
     monkeypatch.setattr(threading, "excepthook", deaths.put)
     monkeypatch.setattr(server._Server, "main_loop", break_down)
     with serving(tmp_path):

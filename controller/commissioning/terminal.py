@@ -12,14 +12,14 @@ from drivers.port import in_use
 from drivers.readings import Reading
 
 # A reading, or a line that was typed.
-Heard = queue.SimpleQueue[Reading | str]
+Heard = queue.Queue[Reading | str]
 
 
 @contextmanager
 def listen(port: str, driver: Driver, instead: str = "") -> Iterator[Heard]:
     if in_use(port):
         raise UserError(f"The table is running, and has {port}. Stop it first{instead}.")
-    heard: Heard = queue.SimpleQueue()
+    heard: Heard = queue.Queue()
     device = threading.Thread(target=driver.run, args=(heard.put,), daemon=True)
     device.start()
     threading.Thread(target=_read_typing, args=(heard,), daemon=True).start()

@@ -1,7 +1,9 @@
 """The one queue into the main thread."""
 
-import queue
+import threading
 import time
+from collections import deque
+from contextlib import suppress
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -32,42 +34,53 @@ Message = Heard | Request | Signal
 
 
 class Inbox:
+    """Not a Queue, which a signal handler can deadlock.
+
+    Nor a SimpleQueue: in Python 3.11, its `get` can wait for ever when given a very short timeout.
+    """
+
     def __init__(self) -> None:
-        # Unlike Queue, it is safe to use from a signal handler.
-        self._queue: queue.SimpleQueue[Message] = queue.SimpleQueue()
+        self._queue: deque[Message] = deque()
+        # Released to wake the main thread.
+        self._bell = threading.Lock()
         self._closed = False
         self._heard_until = 0.0
 
     def hear(self, device: Device, reading: Reading) -> None:
         """A babbling device is made to wait, and its port's own buffer does the bounding."""
         heard = Heard(device, reading, time.monotonic())
-        while self._queue.qsize() >= _MOST_WAITING and not self._closed:
+        while len(self._queue) >= _MOST_WAITING and not self._closed:
             time.sleep(0.01)
-        self._queue.put(heard)
+        self._put(heard)
 
     def submit(self, request: Request) -> None:
-        if self._closed or self._queue.qsize() >= 2 * _MOST_WAITING:
+        if self._closed or len(self._queue) >= 2 * _MOST_WAITING:
             request.refusal.set_result(_BUSY)
         else:
-            self._queue.put(request)
+            self._put(request)
 
     def signal(self, signal: Signal) -> None:
-        self._queue.put(signal)
+        self._put(signal)
+
+    def _put(self, message: Message) -> None:
+        self._queue.append(message)
+        with suppress(RuntimeError):  # It has been rung already.
+            self._bell.release()
 
     def close(self) -> None:
         self._closed = True
 
     def take(self, until: float) -> Message:
-        try:
-            message = self._queue.get(timeout=max(0.0, until - time.monotonic()))
-        except queue.Empty:
-            return Signal.WAKE
+        while not self._queue:
+            if not self._bell.acquire(timeout=max(0.0, until - time.monotonic())):
+                return Signal.WAKE
+        message = self._queue.popleft()
         if isinstance(message, Heard):
             self._heard_until = max(self._heard_until, message.at)
         return message
 
     def heard_until(self, now: float) -> float:
         """The time up to which nothing is still unread. A spot has not been steady past it for certain."""
-        if self._queue.empty():
+        if not self._queue:
             self._heard_until = now
         return self._heard_until

@@ -30,7 +30,7 @@ class Account:
         self._as_json = as_json
         self._narrators = {table: Narrator() for table in on_state}
         self._last_seq: Counter[str] = Counter()
-        self._events: queue.SimpleQueue[tuple[str, bytes]] = queue.SimpleQueue()
+        self._events: queue.Queue[tuple[str, bytes]] = queue.Queue()
         self._link = Link(settings, "tablectldemo", on_connect=self._subscribe, on_message=self._hear)
 
     def __enter__(self) -> Self:

@@ -38,7 +38,7 @@ def wait_until(condition):
 class Running:
     def __init__(self, driver):
         self.driver = driver
-        self._readings = queue.SimpleQueue()
+        self._readings = queue.Queue()
         self._thread = threading.Thread(target=driver.run, args=(self._readings.put,), daemon=True)
 
     def __enter__(self):

@@ -115,7 +115,7 @@ class Crowd:
         self.dealing = False
         self._round_s = 3600 / rounds_an_hour
         self._with_state = with_state
-        self._woken = queue.SimpleQueue()
+        self._woken = queue.Queue()
         self._leaving = threading.Event()
         self._pool = ThreadPoolExecutor(1)
         games = deal_every_game()
