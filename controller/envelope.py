@@ -1,6 +1,7 @@
 """Events as CloudEvents bytes, each chained to the one before by its hash."""
 
 import hashlib
+import time
 from datetime import UTC, datetime
 from typing import Any
 
@@ -30,6 +31,10 @@ def digest(body: bytes) -> str:
 
 def round_id(journal: str, number: int | None) -> str | None:
     return None if number is None else f"{journal}-r{number}"
+
+
+def wall_ms() -> int:
+    return time.time_ns() // 1_000_000
 
 
 def timestamp(epoch_ms: int) -> str:

@@ -1,18 +1,17 @@
 """The floor monitor as a process."""
 
 import json
-import signal
 import subprocess
 import time
 from pathlib import Path
 
 from controller.floor.database import reading
 from hil_tests.broker import PATIENCE_S, free_port
-from hil_tests.rig import TABLECTL
+from hil_tests.rig import TABLECTL, Stoppable
 from hil_tests.web import call
 
 
-class Monitor:
+class Monitor(Stoppable):
     """Started by `with`. After `stop()` or `kill()`, `start()` brings it back on the same port and folder.
 
     `tls` is the SSLContext and `headers` the login with which to call a secured one.
@@ -24,7 +23,6 @@ class Monitor:
         self.data_dir = self.folder / "data"
         self.port = free_port()
         self.url = f"{'https' if tls else 'http'}://127.0.0.1:{self.port}"
-        self.process = None
         self._arguments = ["--mqtt", broker_url, "--port", self.port, "--data-dir", self.data_dir, *flags]
         self._headers = headers or {}
         self._tls = tls
@@ -53,16 +51,6 @@ class Monitor:
             self.process = subprocess.Popen(command, stdout=log, stderr=log)
         self.wait_for(lambda: "floor monitor started" in self.log, "the monitor to start")
         self.wait_for(lambda: self.metric("floor_broker_connected"), "the monitor to connect")
-
-    def stop(self, how=signal.SIGTERM):
-        process, self.process = self.process, None
-        if process:
-            process.send_signal(how)
-            return process.wait(PATIENCE_S)
-        return None
-
-    def kill(self):
-        self.stop(signal.SIGKILL)
 
     def request(self, path, body=None, headers=None):
         """Gives the status and the bytes of the answer. `headers` replace the login."""

@@ -39,7 +39,24 @@ def to_toml(sections):
     )
 
 
-class Rig:
+class Stoppable:
+    """For a `tablectl` process that a test stops and starts again."""
+
+    process = None
+
+    def stop(self, how=signal.SIGTERM):
+        """Gives the exit status."""
+        process, self.process = self.process, None
+        if process:
+            process.send_signal(how)
+            return process.wait(PATIENCE_S)
+        return None
+
+    def kill(self):
+        self.stop(signal.SIGKILL)
+
+
+class Rig(Stoppable):
     """`with` plugs in the devices and starts the service; `Rig(..., start=False)` leaves it stopped.
 
     Each keyword is a section whose keys go over the usual ones, and None removes a section or a key.
@@ -50,7 +67,6 @@ class Rig:
         self.folder = Path(folder)
         self.folder.mkdir(parents=True, exist_ok=True)
         self.config_path = self.folder / "table.toml"
-        self.process = None
         self._broker_url = broker_url
         self._start = start
         self._bench = bench or {}
@@ -125,17 +141,6 @@ class Rig:
 
         if wait:
             self.floor.wait_for(ready, what="both devices to come online")
-
-    def stop(self, how=signal.SIGTERM):
-        """Gives the exit status."""
-        process, self.process = self.process, None
-        if process:
-            process.send_signal(how)
-            return process.wait(PATIENCE_S)
-        return None
-
-    def kill(self):
-        self.stop(signal.SIGKILL)
 
     def reload(self):
         self.process.send_signal(signal.SIGHUP)

@@ -1,13 +1,12 @@
 import secrets
 import sys
-import time
 from pathlib import Path
 
 import click
 
 from controller.cli.options import optional_config_file
 from controller.config import default_rules, load_rules
-from controller.envelope import Chain, event_data
+from controller.envelope import Chain, event_data, wall_ms
 from controller.errors import UserError
 from controller.games.registry import DEFAULT_GAME
 from controller.narration import Narrator
@@ -33,7 +32,7 @@ def command(game: str | None, config_path: Path | None, as_json: bool, script: P
     commands = read_script(script)
     player = Player(Table(Opening(rules=rules)), draw_lot=lambda most: secrets.randbelow(most) + 1)
     chain, narrator = Chain("play", secrets.token_hex(16)), Narrator()
-    began_ms = time.time_ns() // 1_000_000
+    began_ms = wall_ms()
     for event in player.play(commands):
         if as_json:
             sys.stdout.buffer.write(

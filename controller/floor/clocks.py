@@ -1,6 +1,5 @@
 """When an event happened, given that a table's clock may be wrong."""
 
-import time
 from datetime import UTC, datetime
 from typing import NamedTuple
 
@@ -14,10 +13,6 @@ _OLDEST_ESTIMATE_MS = 30 * 24 * HOUR_MS
 class Moment(NamedTuple):
     at_ms: int
     estimated: bool
-
-
-def wall_ms() -> int:
-    return time.time_ns() // 1_000_000
 
 
 def parse_ms(text: str) -> int | None:

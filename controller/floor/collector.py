@@ -12,11 +12,11 @@ from typing import NamedTuple
 
 import structlog
 
+from controller.envelope import wall_ms
 from controller.floor import alerts, streams
 from controller.floor.archive import Archive, tally
 from controller.floor.board import Board, Condition, News
 from controller.floor.chaser import Chaser
-from controller.floor.clocks import wall_ms
 from controller.floor.database import transaction
 from controller.floor.listener import Delivery, Listener
 from controller.floor.messages import Health

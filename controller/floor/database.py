@@ -10,6 +10,7 @@ from pathlib import Path
 from controller.errors import UserError
 from controller.files import sync_folder
 from controller.floor.schema import MIGRATIONS
+from controller.migrations import apply_steps, known_format
 
 _WAL_KEPT_BYTES = 64_000_000
 
@@ -50,18 +51,12 @@ def writing(data_dir: Path) -> Iterator[sqlite3.Connection]:
 
 
 def _prepare(db: sqlite3.Connection, path: Path) -> None:
-    (found,) = db.execute("PRAGMA user_version").fetchone()
-    if found > len(MIGRATIONS):
-        raise UserError(
-            f"{path} has format {found}, from a newer tablectl; this one reads up to {len(MIGRATIONS)}. "
-            "Install the newer version again."
-        )
+    found = known_format(db, path, MIGRATIONS)
     db.execute("PRAGMA journal_mode = WAL")
     db.execute("PRAGMA synchronous = FULL")  # The broker forgets whatever is acknowledged after a commit.
     db.execute("PRAGMA cache_size = -16000")
     db.execute(f"PRAGMA journal_size_limit = {_WAL_KEPT_BYTES}")
-    for version in range(found, len(MIGRATIONS)):
-        db.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
+    apply_steps(db, MIGRATIONS, found)
 
 
 @contextmanager

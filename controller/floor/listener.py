@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 import structlog
 
+from controller.envelope import wall_ms
 from controller.floor.board import Board
-from controller.floor.clocks import wall_ms
 from controller.floor.messages import Arrival, Rejected, address, read_event
 from controller.mqtt import faults, topics
 from controller.mqtt.link import Connection, Link, Message, Receipt

@@ -28,9 +28,7 @@ def watch_floor(mqtt: MqttSettings, access: Access, data_dir: Path) -> bool:
         server = WebServer(_NAME, Site(board, data_dir, collector.acknowledge).routes(), access, "--port")
         server.start()
         web = next(thread for thread in threading.enumerate() if thread.name == _NAME)
-        host = f"[{access.host}]" if ":" in access.host else access.host
-        scheme = "https" if access.cert_file else "http"
-        structlog.get_logger().info("floor monitor started", url=f"{scheme}://{host}:{server.port}/")
+        structlog.get_logger().info("floor monitor started", url=access.url(access.host))
         try:
             collector.run(until=lambda: bool(signals) or not web.is_alive())
         finally:

@@ -15,24 +15,23 @@ from starlette.requests import Request
 from starlette.responses import Response, StreamingResponse
 from starlette.routing import Route
 
+from controller.envelope import wall_ms
 from controller.errors import Refusal, suggest
 from controller.floor import metrics, reports
 from controller.floor.alerts import MOST_LISTED
 from controller.floor.board import Board
-from controller.floor.clocks import parse_ms, wall_ms
+from controller.floor.clocks import parse_ms
 from controller.floor.database import reading
 from controller.floor.export import wagers_csv
 from controller.floor.messages import MOST_SEQ, Number, Rejected, decode
 from controller.web.answers import json_response, refusal
 from controller.web.assets import page_routes
+from controller.web.feed import BEAT, BEAT_EVERY_S
 
 Acknowledge = Callable[[list[int], str | None], Future[bool]]
 _Endpoint = Callable[[Request], Awaitable[Response]]
 
 _LOOK_EVERY_S = 0.1
-# live.js takes a longer silence for a lost server.
-_BEAT_EVERY_S = 1.5
-_BEAT = b"event: beat\ndata:\n\n"
 _LONGEST_NAME = 60
 _EXPORT_KEYS = ("table", "from", "to")
 _STATUSES = {"malformed": 400, "no_such_table": 404, "disk_fault": 503}
@@ -120,8 +119,8 @@ class Site:
         version, spoke_at = 0, 0.0
         while True:
             version, changes = self._board.changes(version)
-            if changes or time.monotonic() - spoke_at > _BEAT_EVERY_S:
-                yield b"data: %b\n\n" % msgspec.json.encode(changes) if changes else _BEAT
+            if changes or time.monotonic() - spoke_at > BEAT_EVERY_S:
+                yield b"data: %b\n\n" % msgspec.json.encode(changes) if changes else BEAT
                 spoke_at = time.monotonic()
             await asyncio.sleep(_LOOK_EVERY_S)
 

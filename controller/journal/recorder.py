@@ -6,7 +6,7 @@ from typing import Any
 
 import msgspec
 
-from controller.envelope import Chain
+from controller.envelope import Chain, wall_ms
 from controller.journal.records import StoredEvent
 from controller.journal.recovery import reopen
 from controller.journal.store import Batch, Journal
@@ -99,7 +99,7 @@ class Recorder:
         # A refused input changes nothing, so it is stored only to go with its event.
         matters = bool(kept) if refusal else not did_nothing
 
-        epoch_ms = time.time_ns() // 1_000_000
+        epoch_ms = wall_ms()
         for event in kept:
             self.announce(event, epoch_ms)
             if isinstance(event, RoundStarted) and table.round:
@@ -112,9 +112,7 @@ class Recorder:
         return refusal
 
     def announce(self, event: Event, epoch_ms: int | None = None) -> None:
-        body = self._chain.seal(
-            event, epoch_ms or time.time_ns() // 1_000_000, clock_synced=self.clock_synced
-        )
+        body = self._chain.seal(event, epoch_ms or wall_ms(), clock_synced=self.clock_synced)
         self._batch.events.append(StoredEvent(self._chain.seq, event.name, round_of(event), body))
         self._events.append(event)
 

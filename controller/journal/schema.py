@@ -4,8 +4,8 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
-from controller.errors import UserError
 from controller.journal.faults import JournalFault
+from controller.migrations import apply_steps, known_format
 
 # Step n takes a journal from version n to n + 1. A released step is never edited: add another.
 MIGRATIONS: Sequence[str] = (
@@ -57,20 +57,13 @@ def journal_path(data_dir: Path) -> Path:
 
 
 def version_of(db: sqlite3.Connection, path: Path) -> int:
-    version: int = db.execute("PRAGMA user_version").fetchone()[0]
-    if not 0 <= version <= len(MIGRATIONS):
-        raise UserError(
-            f"{path} has format {version}, from a newer tablectl; this one reads up to {len(MIGRATIONS)}. "
-            "Install the newer version again."
-        )
-    return version
+    return known_format(db, path, MIGRATIONS)
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:
-    """Each step is one transaction, so a power cut leaves the journal at one version or the next."""
-    for version in range(version_of(db, path), len(MIGRATIONS)):
-        try:
-            db.executescript(f"BEGIN; {MIGRATIONS[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
-        except sqlite3.OperationalError as error:
-            # Not damage: a faulty step must never have a sound journal set aside.
-            raise JournalFault(str(error)) from None
+    found = version_of(db, path)
+    try:
+        apply_steps(db, MIGRATIONS, found)
+    except sqlite3.OperationalError as error:
+        # Not damage: a faulty step must never have a sound journal set aside.
+        raise JournalFault(str(error)) from None

@@ -10,7 +10,7 @@ import structlog
 from controller import VERSION, logs
 from controller.config import Config
 from controller.console.requests import Enrol, Request
-from controller.envelope import round_id
+from controller.envelope import round_id, wall_ms
 from controller.errors import Refusal, UserError
 from controller.journal.faults import JournalFault
 from controller.journal.folder import hold_folder
@@ -150,7 +150,7 @@ class Service:
         self._started, self._disk_told = True, self._vitals.disk_warning
         self._view = view_of(recorder.table)
         if checkup and recorder.table.round is None:
-            self._journal.prune(time.time_ns() // 1_000_000 - self._config.journal.keep_days * _DAY_MS)
+            self._journal.prune(wall_ms() - self._config.journal.keep_days * _DAY_MS)
         return events
 
     def _ask(self, request: Request, recorder: Recorder | None, now: float) -> None:

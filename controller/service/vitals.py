@@ -1,12 +1,11 @@
 """The disk and the clock, checked now and then, and the `health` message."""
 
-import time
 from collections.abc import Mapping
 
 from controller import VERSION
 from controller.config import Config
 from controller.console.settings import ConsoleSettings
-from controller.envelope import timestamp
+from controller.envelope import timestamp, wall_ms
 from controller.health import Clock, Disk, Health
 from controller.journal.store import Journal
 from controller.service import host
@@ -56,13 +55,11 @@ class Vitals:
             outbox=journal.last_seq - journal.delivered,
             devices=devices,
             disk=Disk(self.free_bytes, low=self.disk_warning is not None),
-            clock=Clock(timestamp(time.time_ns() // 1_000_000), self.clock_synced),
+            clock=Clock(timestamp(wall_ms()), self.clock_synced),
             faults=dict(faults),
             console_url=_console_url(config.console) if config.console else None,
         )
 
 
 def _console_url(console: ConsoleSettings) -> str:
-    host = console.names[0] if console.names else console.host
-    host = f"[{host}]" if ":" in host else host
-    return f"{'https' if console.cert_file else 'http'}://{host}:{console.port}/"
+    return console.access.url(console.names[0] if console.names else console.host)

@@ -1,11 +1,10 @@
 """A table as the floor sees it: the pure table's events, sealed and kept as its journal would keep them."""
 
 import json
-import time
 
 import msgspec
 
-from controller.envelope import Chain, timestamp
+from controller.envelope import Chain, timestamp, wall_ms
 from controller.health import Clock, Disk, Health
 from controller.table.events import RoundFinished, SettledWager
 from controller.tests.scripts import Played, rules_for
@@ -13,10 +12,6 @@ from controller.tests.scripts import Played, rules_for
 WIN = "bet 1 ante 10; advance; cards As Ad 7h Qs 9d 2c; bet 1 play 10; advance; advance; bet 1 play 0"
 SHORT_DEAL = "bet 1 ante 10; advance; cards As Ad; advance"
 VOID = f"{SHORT_DEAL}; rule void"
-
-
-def now_ms():
-    return time.time_ns() // 1_000_000
 
 
 def wager(outcome="lose", stake=1000, net=-1000, seat=1, spot="ante"):
@@ -42,7 +37,7 @@ class PaperTable:
 
     def seal(self, *events, at_ms=None, synced=True):
         """Gives the new bodies."""
-        bodies = [self._chain.seal(event, at_ms or now_ms(), clock_synced=synced) for event in events]
+        bodies = [self._chain.seal(event, at_ms or wall_ms(), clock_synced=synced) for event in events]
         self.bodies += bodies
         return bodies
 
@@ -69,7 +64,7 @@ class PaperTable:
             "outbox": 0,
             "devices": {"shoe": True, "sensors": True},
             "disk": Disk(10**10, low=False),
-            "clock": Clock(timestamp(now_ms()), synced=True),
+            "clock": Clock(timestamp(wall_ms()), synced=True),
             "faults": {},
         }
         return msgspec.json.encode(Health(**usual | fields))

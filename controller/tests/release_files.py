@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from controller.console.supervisors import Supervisors
 from controller.decks import Deck, write_deck
+from controller.envelope import wall_ms
 from controller.floor import alerts, database
 from controller.floor.archive import Archive
 from controller.floor.export import wagers_csv
@@ -18,7 +19,6 @@ from controller.floor.messages import MOST_SEQ, read_event
 from controller.games.registry import GAMES
 from controller.mqtt.topics import EVENTS, Topic
 from controller.poker.cards import DECK_WITH_JOKER
-from controller.tests.floor_tables import now_ms
 from controller.tests.journals import CONFIG, Recorded
 from controller.tests.scripts import rules_for
 from hil_tests.bench.dealing import round_script
@@ -49,7 +49,7 @@ def open_table(folder, game):
 
 
 def tell_floor(db, table, skip=None):
-    archive = Archive(db, now_ms())
+    archive = Archive(db, wall_ms())
     for event in table.journal.events(1, table.journal.last_seq):
         if event.seq != skip:
             archive.add(read_event(Topic(table.rules.game, EVENTS, event.name), event.body))
@@ -84,7 +84,7 @@ def _write(release, scratch):
                 (release / f"{game}.jsonl").write_text(table.run("recall", "--json").out)
             shutil.copyfile(table.journal.path, release / f"{game}.sqlite")
         assert table.run("backup", release / f"{game}.zip").status == 0
-        Archive(db, now_ms()).acknowledge([alerts.newest_open(db)[0].id], SUPERVISOR)
+        Archive(db, wall_ms()).acknowledge([alerts.newest_open(db)[0].id], SUPERVISOR)
     shutil.copyfile(database.database_path(scratch / "floor"), release / "floor.sqlite")
     (release / "floor.csv").write_bytes(export(scratch / "floor"))
     write_deck(release / "deck.csv", DECK)

@@ -4,13 +4,14 @@ import json
 
 import pytest
 
+from controller.envelope import wall_ms
 from controller.floor import board as board_module
 from controller.floor.board import Board
 from controller.floor.chaser import ANSWER_S, GRACE_S, MOST_AWAITED, Chaser
 from controller.floor.messages import Rejected, address, read_event
 from controller.floor.presence import SILENCE_S
 from controller.mqtt.resend import MOST_EVENTS, Resend
-from controller.tests.floor_tables import SHORT_DEAL, PaperTable, finished, now_ms
+from controller.tests.floor_tables import SHORT_DEAL, PaperTable, finished
 
 OFFLINE, ONLINE = b'{"online": false}', b'{"online": true}'
 
@@ -22,7 +23,7 @@ def board():
 
 def hear(board, leaf, payload, at=0.0, retained=False, table_id="pit1-07"):
     topic = address("casino", f"casino/v1/tables/{table_id}/{leaf}", payload)
-    board.hear(topic, payload, at, now_ms(), retained=retained)
+    board.hear(topic, payload, at, wall_ms(), retained=retained)
     return next(tile for tile in board.tiles() if tile.id == table_id)
 
 

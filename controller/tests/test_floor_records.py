@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from controller.envelope import wall_ms
 from controller.errors import UserError
 from controller.floor import alerts, database, reports, streams
 from controller.floor.archive import Archive, tally
@@ -19,10 +20,10 @@ from controller.floor.schema import MIGRATIONS
 from controller.floor.streams import Gap
 from controller.mqtt.resend import Resend
 from controller.table.events import AlertRaised, DeckCounted, Irregularity, RoundCorrected
-from controller.tests.floor_tables import SHORT_DEAL, VOID, WIN, PaperTable, finished, now_ms, wager
+from controller.tests.floor_tables import SHORT_DEAL, VOID, WIN, PaperTable, finished, wager
 
 seeded = settings(derandomize=True, deadline=None, database=None, max_examples=60)
-NOW = now_ms()
+NOW = wall_ms()
 
 
 class Books:

@@ -16,6 +16,11 @@ class Access:
     key_file: str | None = None
     token_file: str | None = None
 
+    def url(self, host: str) -> str:
+        """The page's address under one of its names."""
+        host = f"[{host}]" if ":" in host else host
+        return f"{'https' if self.cert_file else 'http'}://{host}:{self.port}/"
+
     def check(self) -> None:
         """Raises ValueError, in words that name these fields, if a server may not start like this."""
         if bool(self.cert_file) != bool(self.key_file):

@@ -8,8 +8,8 @@ from starlette.types import Receive, Scope, Send
 from controller import VERSION
 
 # static/live.js takes a longer silence for a lost server.
-_BEAT_EVERY_S = 1.5
-_BEAT = b"event: beat\ndata:\n\n"
+BEAT_EVERY_S = 1.5
+BEAT = b"event: beat\ndata:\n\n"
 # The ID tells a page that was left open through an upgrade to load itself again.
 _MESSAGE = b"data: %b\nid: " + VERSION.encode() + b"\n\n"
 # Lets the publishing thread finish its own work first, and folds a burst into one message.
@@ -53,10 +53,10 @@ class Feed:
         while True:
             changed.clear()
             value = self.latest
-            body = _BEAT if value is sent or not value else _MESSAGE % value
+            body = BEAT if value is sent or not value else _MESSAGE % value
             sent = value
             await send({"type": "http.response.body", "body": body, "more_body": True})
             with suppress(TimeoutError):
-                async with asyncio.timeout(_BEAT_EVERY_S):
+                async with asyncio.timeout(BEAT_EVERY_S):
                     await changed.wait()
                 await asyncio.sleep(_GATHER_S)

@@ -9,10 +9,10 @@ import os
 import time
 from statistics import median
 
-from controller.envelope import Chain, timestamp
+from controller.envelope import Chain, timestamp, wall_ms
 from controller.floor import database
 from controller.floor.archive import Archive
-from controller.floor.clocks import HOUR_MS, wall_ms
+from controller.floor.clocks import HOUR_MS
 from controller.floor.messages import read_event
 from controller.mqtt.topics import EVENTS, Topic
 from controller.table.events import RoundFinished

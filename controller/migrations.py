@@ -1,0 +1,23 @@
+"""The format of a SQLite file, which is the number of steps that have been applied to it."""
+
+import sqlite3
+from collections.abc import Sequence
+from pathlib import Path
+
+from controller.errors import UserError
+
+
+def known_format(db: sqlite3.Connection, path: Path, steps: Sequence[str]) -> int:
+    version: int = db.execute("PRAGMA user_version").fetchone()[0]
+    if not 0 <= version <= len(steps):
+        raise UserError(
+            f"{path} has format {version}, from a newer tablectl; this one reads up to {len(steps)}. "
+            "Install the newer version again."
+        )
+    return version
+
+
+def apply_steps(db: sqlite3.Connection, steps: Sequence[str], found: int) -> None:
+    """Each step is one transaction, so a power cut leaves the file at one format or the next."""
+    for version in range(found, len(steps)):
+        db.executescript(f"BEGIN; {steps[version]}; PRAGMA user_version = {version + 1}; COMMIT;")
