@@ -8,7 +8,7 @@ import msgspec
 from controller.errors import UserError
 from controller.journal.faults import JournalDamaged
 from controller.journal.records import RoundRecord, StoredEvent
-from controller.messages.envelope import Envelope, event_data, round_id
+from controller.messages.envelope import Envelope, event_data, event_json
 from controller.table.events import Event, RoundCorrected, SettledWager, WagersSettled
 from controller.table.inputs import Interrupt, Interruption
 from controller.table.replay import Move, RecordedInput, moves, round_of
@@ -58,12 +58,9 @@ def _says_the_same(journal_id: str, stored: StoredEvent, event: Event) -> bool:
     if stored.name != event.name:
         return False
     told = bytes(_DATA.decode(stored.body).data)
-    # Nearly every event comes out byte for byte, once its round's ID is put in after its first field.
-    number, _, rest = msgspec.json.encode(event).partition(b",")
-    if told == b'%b,"round_id":"%b",%b' % (number, str(round_id(journal_id, stored.round)).encode(), rest):
+    if told == event_json(event, journal_id):
         return True
-    data = event_data(event, journal_id)
-    return told == msgspec.json.encode(data) or _unworded(msgspec.json.decode(told)) == _unworded(data)
+    return _unworded(msgspec.json.decode(told)) == _unworded(event_data(event, journal_id))
 
 
 def _unworded(data: object) -> object:

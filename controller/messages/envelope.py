@@ -3,6 +3,7 @@
 import hashlib
 import time
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 import msgspec
@@ -26,6 +27,10 @@ class Envelope(msgspec.Struct, frozen=True, kw_only=True):
     data: dict[str, Any]
 
 
+class _Sealed(Envelope, frozen=True, kw_only=True):
+    data: msgspec.Raw  # type: ignore[assignment]
+
+
 def digest(body: bytes) -> str:
     return hashlib.sha256(body).hexdigest()
 
@@ -38,6 +43,7 @@ def wall_ms() -> int:
     return time.time_ns() // 1_000_000
 
 
+@lru_cache(maxsize=1)  # The events of one input share their time.
 def timestamp(epoch_ms: int) -> str:
     moment = datetime.fromtimestamp(epoch_ms / 1000, UTC)
     return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
@@ -52,6 +58,16 @@ def event_data(event: Event, journal: str) -> dict[str, Any]:
     return data
 
 
+def event_json(event: Event, journal: str) -> bytes:
+    """`event_data` as JSON. A round's cards and wagers are many, so they are not copied on the way."""
+    number = getattr(event, "round", None)
+    if number is None or hasattr(event, "message"):
+        return msgspec.json.encode(event_data(event, journal))
+    # Every event that has a round has it as its first field.
+    first, comma, rest = msgspec.json.encode(event).partition(b",")
+    return b'%b,"round_id":%b%b%b' % (first, msgspec.json.encode(round_id(journal, number)), comma, rest)
+
+
 class Chain(msgspec.Struct):
     """The end of a journal's chain: `seq` and `head` are its last event's number and digest."""
 
@@ -63,7 +79,7 @@ class Chain(msgspec.Struct):
     def seal(self, event: Event, epoch_ms: int, *, clock_synced: bool) -> bytes:
         self.seq += 1
         body = msgspec.json.encode(
-            Envelope(
+            _Sealed(
                 id=f"{self.journal}-{self.seq}",
                 source=f"/tables/{self.table}",
                 type=TYPE_PREFIX + event.name,
@@ -72,7 +88,7 @@ class Chain(msgspec.Struct):
                 seq=self.seq,
                 prev=self.head,
                 clocksynced=clock_synced,
-                data=event_data(event, self.journal),
+                data=msgspec.Raw(event_json(event, self.journal)),
             )
         )
         self.head = digest(body)

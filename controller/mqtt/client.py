@@ -64,8 +64,15 @@ class Client(paho.Client):
         self._unread = unread[bufsize:]
         return bytes(unread[:bufsize])
 
-    def _sock_send(self, buf: bytes | bytearray) -> int:
+    def _packet_queue(
+        self,
+        command: int,
+        packet: bytes | bytearray,
+        mid: int,
+        qos: int,
+        info: paho.MQTTMessageInfo | None = None,
+    ) -> MQTTErrorCode:
         if self._unwritten is None:
-            return super()._sock_send(buf)
-        self._unwritten += buf
-        return len(buf)
+            return super()._packet_queue(command, packet, mid, qos, info)
+        self._unwritten += packet
+        return paho.MQTT_ERR_SUCCESS

@@ -52,8 +52,13 @@ class ChipWatch:
             return None  # It may be a fold, which `taken_from` settles when the decision closes.
         return self._flag(seat, spot, wager, chip)
 
-    def taken_from(self, seat: int) -> Iterator[Flag]:
-        """Flags for the wagers that were lifted during a decision from a seat that then played."""
+    def taken_from(self, seats: list[int]) -> Iterator[Flag]:
+        """Flags for the wagers that were lifted during a decision from seats that then played."""
+        lifted = (self._ledger.wagers.keys() - self._felt.chips().keys()) | self._long_away
+        for seat in sorted({seat for seat, _ in lifted}.intersection(seats)):
+            yield from self._taken_from(seat)
+
+    def _taken_from(self, seat: int) -> Iterator[Flag]:
         for wager in self._ledger.forfeits(seat):
             spot = wager.chip.spot
             if self._felt.chip(seat, spot) is None and not self._ledger.is_collected(spot):

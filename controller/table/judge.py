@@ -13,7 +13,9 @@ from controller.table.ledger import Envied, Ledger, Settlement
 
 
 class Judgement(NamedTuple):
-    showdown: Showdown
+    # The places whose cards were read, and what the display says beside each.
+    places: list[str]
+    captions: dict[str, str]
     settlement: Settlement
 
 
@@ -36,7 +38,7 @@ class Judge:
         showdown = Showdown(self._setup, self._cards.by_place())
         verdicts = {seat: self._verdicts(step, showdown, seat, live) for seat, live in spots.items()}
         envied = self._envied(showdown, set[str]().union(*spots.values()))
-        return Judgement(showdown, ledger.settlement(step, verdicts, envied))
+        return Judgement(showdown.used, showdown.captions, ledger.settlement(step, verdicts, envied))
 
     def _case(self, step: Settle, ledger: Ledger) -> object:
         return step, list(ledger.wagers.values()), self._cards.by_place(), self._seats_in(self._cards.face_up)

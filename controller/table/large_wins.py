@@ -23,12 +23,16 @@ class LargeWins:
 
     def by_prize(self) -> Iterator[Flag]:
         """As a payout begins: each share of a meter, and each win at `verify_odds` or more."""
-        for seat, verdicts in sorted(self._ledger.verdicts.items(), reverse=True):
-            wins = [verdict for verdict in verdicts if verdict.prize and self._is_large_win(seat, verdict)]
-            for verdict in sorted(wins, key=lambda verdict: self._game.paid_in_turn(verdict.spot)):
-                spot = verdict.paid_on or verdict.spot
-                message = f"Seat {seat}: {self._game.spot[spot].label} wins {verdict.prize}. {_VERIFY}"
-                yield Flag(Kind.LARGE_WIN, message, seat, (spot,))
+        wins = [
+            (seat, verdict)
+            for seat, verdicts in self._ledger.verdicts.items()
+            for verdict in verdicts
+            if verdict.prize and self._is_large_win(seat, verdict)
+        ]
+        for seat, verdict in sorted(wins, key=lambda win: (-win[0], self._game.paid_in_turn(win[1].spot))):
+            spot = verdict.paid_on or verdict.spot
+            message = f"Seat {seat}: {self._game.spot[spot].label} wins {verdict.prize}. {_VERIFY}"
+            yield Flag(Kind.LARGE_WIN, message, seat, (spot,))
 
     def _is_large_win(self, seat: int, verdict: Verdict) -> bool:
         prize, threshold = verdict.prize, self._rules.verify_odds

@@ -15,6 +15,7 @@ from controller.games.prizes import Fixed, Odds, read_prize
 from controller.games.registry import GAMES
 from controller.games.steps import Deal, Settle
 from controller.logs import start_logging
+from controller.messages.envelope import event_data, event_json
 from controller.service.outputs import log_events
 from controller.table import events as e
 from controller.table import inputs as i
@@ -107,6 +108,14 @@ def test_judging_ahead_changes_nothing(game):
             assert eager.apply(command, now).events == events
             payouts += any(isinstance(event, e.WagersSettled) for event in events)
     assert payouts > 10
+
+
+@pytest.mark.parametrize("game", EVERY_GAME)
+def test_an_event_is_sealed_as_the_json_of_its_data(game):
+    told = [event for seed in SEEDS[:5] for _, _, _, events, _ in steps(game, seed) for event in events]
+    for event in told:
+        assert event_json(event, "j1") == msgspec.json.encode(event_data(event, "j1"))
+    assert len({event.name for event in told}) > 6
 
 
 def assert_net_follows_outcome(wager, bet, awarded):

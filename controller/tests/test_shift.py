@@ -160,6 +160,11 @@ def test_a_large_win_is_held_after_it_is_announced():
     assert played.then("rule resume; advance").wagers == [(1, "pair_plus", "win", 15000)]
 
 
+def test_large_wins_are_flagged_in_the_order_in_which_seats_are_paid():
+    script = "bet 1 pair_plus 5; bet 2 pair_plus 5; cards 5c 5d 5h 6c 6d 6h Qs 9d 2c; advance"
+    assert [flag.seat for flag in play(script, more="verify_odds = 30").all(e.IrregularityFlagged)] == [2, 1]
+
+
 def test_only_a_finished_rounds_wager_can_be_corrected():
     played = play(f"{PAYOUT}; correct 1 1 ante 20 early; advance; correct 1 2 ante 20 wrong seat")
     assert played.refusals == ["no_such_round", "no_wager"]

@@ -1,6 +1,7 @@
 """Who bets, who checks and who folds when a decision closes."""
 
 from contextlib import suppress
+from copy import copy
 
 from controller.errors import Question, Refusal
 from controller.games.places import name_seats
@@ -8,9 +9,8 @@ from controller.games.steps import Decide, Settle
 from controller.table.handlers.handler import Prompt
 from controller.table.handlers.in_round import InRound
 from controller.table.inputs import Device
-from controller.table.ledger import Ledger
+from controller.table.ledger import Ledger, Wager
 from controller.table.shift import Chip
-from controller.table.wager_rules import Stakes
 
 
 class Deciding(InRound[Decide]):
@@ -20,7 +20,8 @@ class Deciding(InRound[Decide]):
         self._spot = self.round.game.spot[self.step.spot]
         self._felt, self._ledger = self.round.felt, self.round.ledger
         self._asked_about: list[int] | None = None
-        self._found_sound: list[tuple[Chip, Stakes]] = []
+        # The bets whose stakes were checked ahead, and the wagers that then stood beside them.
+        self._found_sound: tuple[list[Chip], list[Wager]] | None = None
 
     def seats(self) -> list[int]:
         """Those that have this decision to make."""
@@ -51,25 +52,22 @@ class Deciding(InRound[Decide]):
         round, choices = self.round, self._choices()
         self._check_sensors(list(choices))
         bets = list(filter(None, choices.values()))
-        self._check_stakes(bets)
-        for chip in bets:
-            for flag in round.chip_watch.taken_from(chip.seat):
-                round.flag(flag)
+        if self._found_sound != (bets, list(self._ledger.wagers.values())):
+            self._check_stakes(bets)
+        for flag in round.chip_watch.taken_from([chip.seat for chip in bets]):
+            round.flag(flag)
         if len(bets) < len(choices) and not (round.held or self.step.may_check):
             self._confirm_folds()
 
     def _check_stakes(self, bets: list[Chip]) -> None:
-        rules, seats = self.round.wager_rules, [(chip, self._ledger.stakes(chip.seat)) for chip in bets]
-        if seats == self._found_sound:
-            return
-        for chip, standing in seats:
-            stakes = standing.plus(chip.spot, chip.cents, self.step)
+        rules = self.round.wager_rules
+        for chip in bets:
+            stakes = self._ledger.stakes(chip.seat).plus(chip.spot, chip.cents, self.step)
             rules.check(stakes)
             rules.check_limits(stakes, chip.spot)
             if chip.by_hand:
                 # It may have been keyed before the ante was down.
                 rules.check_possible(stakes, chip.spot)
-        self._found_sound = seats
 
     def _check_sensors(self, seats: list[int]) -> None:
         if seats and Device.SENSORS not in self._felt.offline:
@@ -93,8 +91,10 @@ class Deciding(InRound[Decide]):
 
     def judge_ahead(self, payout: Settle) -> None:
         """Check the bets, and judge the wagers that would be live, as if the decision closed now."""
+        bets = list(filter(None, self._choices().values()))
         with suppress(Refusal):
-            self._check_stakes(list(filter(None, self._choices().values())))
+            self._check_stakes(bets)
+            self._found_sound = bets, list(map(copy, self._ledger.wagers.values()))
         draft = self._ledger.draft()
         self._close(draft)
         self.round.judge.judge_ahead(payout, draft)

@@ -15,10 +15,9 @@ class Paying(InRound[Settle]):
         round.upcard = None
         if round.sightings:
             round.sightings.note_judged(round.judged_places(step))
-        showdown, settlement = round.judge.judge(step, round.ledger)
+        places, self.captions, settlement = round.judge.judge(step, round.ledger)
         round.ledger.settle(settlement)
-        self.captions = showdown.captions
-        round.turn_up((*showdown.used, *step.shows))
+        round.turn_up((*places, *step.shows))
         round.emit(WagersSettled(round.number, step.stage, round.ledger.paying))
         for flag in round.large_wins.by_prize():
             round.flag(flag)
