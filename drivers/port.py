@@ -23,6 +23,11 @@ _PTY_MAJORS = range(136, 144)
 _CHUNK = 4096
 _EVIOCGRAB = 0x40044590
 _LONGEST_BURST_S = 1.0
+_NO_DEVICE = "cannot be opened as a device. Check the port's name."
+_NO_SERIAL_PORT = "is not a serial port that takes these settings. Check the port and the baud."
+_NO_KEYBOARD = (
+    'is not a keyboard\'s input device. Run `tablectl setup`, or use driver = "line" for a serial port.'
+)
 
 
 class DeviceFault(Exception):
@@ -66,7 +71,7 @@ class Port:
                 path, baud, parity=serial.PARITY_NONE if simulated else parity, exclusive=True
             )
         except (OSError, termios.error, ValueError) as error:
-            raise cannot_open(path, error) from None
+            raise cannot_open(path, error, _NO_SERIAL_PORT) from None
         self._fd = self._serial.fileno()
         if not simulated:
             # pyserial's lock is advisory; this also shuts out programs that never ask. On a pty the
@@ -124,7 +129,7 @@ class InputDevice(Port):
         try:
             self._fd = _open_locked(path, fcntl.LOCK_EX)
         except OSError as error:
-            raise cannot_open(path, error) from None
+            raise cannot_open(path, error, _NO_KEYBOARD) from None
         try:
             if is_pty(path):
                 # A simulator's pty keeps what came before it was opened, which a real device does not.
@@ -133,10 +138,7 @@ class InputDevice(Port):
                 fcntl.ioctl(self._fd, _EVIOCGRAB, 1)
         except (OSError, termios.error) as error:
             os.close(self._fd)
-            if error.args[0] in (errno.ENOTTY, errno.EINVAL):
-                cure = 'Run `tablectl setup`, or use driver = "line" for a serial port.'
-                raise DeviceFault(f"{path} is not a keyboard's input device. {cure}") from None
-            raise cannot_open(path, OSError(*error.args)) from None
+            raise cannot_open(path, OSError(*error.args), _NO_KEYBOARD) from None
 
     def __exit__(self, *_: object) -> None:
         os.close(self._fd)
@@ -185,7 +187,8 @@ def _gone(path: str) -> DeviceFault:
     return DeviceFault(f"Nothing is plugged in at {path}. Check the cable, and the port's name.")
 
 
-def cannot_open(path: str, error: Exception) -> DeviceFault:
+def cannot_open(path: str, error: Exception, otherwise: str = _NO_DEVICE) -> DeviceFault:
+    """`otherwise` is what to say of the path when the error points to no other cause."""
     code = error.errno if isinstance(error, OSError) else None
     if code in (errno.ENOENT, errno.ENODEV, errno.ENXIO, errno.EIO):
         return _gone(path)
@@ -193,4 +196,4 @@ def cannot_open(path: str, error: Exception) -> DeviceFault:
         return DeviceFault(f"No permission to open {path}. Add this user to the group that owns it.")
     if code in _BUSY:
         return DeviceFault(f"{path} is held by another controller or program. Stop that one first.")
-    return DeviceFault(f"{path} is not a serial port that takes these settings. Check the port and the baud.")
+    return DeviceFault(f"{path} {otherwise}")

@@ -2,6 +2,7 @@
 
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 
@@ -35,8 +36,9 @@ def test_what_keys_type(events, typed):
     assert KeyDecoder().feed(b"".join(EVENT.pack(0, 0, *event) for event in events)) == typed
 
 
-def test_a_device_that_cannot_be_grabbed_is_not_read(port):
-    port.touch()
+@pytest.mark.parametrize("make", [Path.touch, lambda path: path.symlink_to(path)], ids=["file", "loop"])
+def test_a_device_that_cannot_be_grabbed_is_not_read(port, make):
+    make(port)
     with Running(shoe_settings("keyboard", port).driver()) as running:
         assert "is not a keyboard's input device" in running.next().cause
 
