@@ -14,6 +14,7 @@ from hil_tests.rigs.broker import Broker, Subscriber
 from hil_tests.rigs.strict_broker import StrictBroker
 from hil_tests.rigs.table import Rig
 
+BLAME = "hangs up when this client publishes"
 ROOT = "casino/v1/tables/t1"
 ALLOW_ALL = "topic readwrite #\n"
 BOTH_PROTOCOLS = pytest.mark.parametrize("protocol", ["5", "3.1.1"])
@@ -35,11 +36,6 @@ def floor(broker):
 @pytest.fixture
 def quick(monkeypatch):
     monkeypatch.setattr(send_window, "_FIRST_BACKOFF_S", 1.0)
-
-
-def await_blame(table, message):
-    blame = f"hangs up when this client publishes {message}"
-    table.run_until(lambda: table.publisher.connected and blame in (table.publisher.fault or ""))
 
 
 def show(table, floor, number):
@@ -71,7 +67,7 @@ def test_the_one_denied_event_is_found_among_others_and_nothing_is_lost(broker, 
         table.outbox.add(4)
         table.outbox.add(1, "round-finished")
         table.outbox.add(2)
-        await_blame(table, f"event 5 on {ROOT}/events/round-finished")
+        table.await_fault(f"{BLAME} event 5 on {ROOT}/events/round-finished")
         show(table, floor, 1)
         broker.set_acl(ALLOW_ALL)
         table.run_until(lambda: {event["seq"] for event in floor.events()} == set(range(1, 8)))
@@ -84,7 +80,7 @@ def test_a_denied_state_does_not_hold_up_events_or_health(broker, floor, protoco
     broker.set_acl(f"topic deny {ROOT}/state\n{ALLOW_ALL}")
     with BareTable(broker.url, protocol=protocol) as table:
         table.publisher.show_state(b'{"dealt": 1}')
-        await_blame(table, f"{ROOT}/state")
+        table.await_fault(f"{BLAME} {ROOT}/state")
         table.publisher.show_health(b'{"seq": 30}')
         table.commit(30)
         table.run_until(lambda: len(floor.events()) >= 30 and floor.health)
@@ -107,7 +103,7 @@ def test_the_tries_slow_to_one_in_20_s_and_resends_are_served_between(broker, fl
     with StrictBroker(broker.url, denied=["round-finished"]) as strict, BareTable(strict.url) as table:
         table.outbox.add(1)
         table.outbox.add(3, "round-finished")
-        await_blame(table, "event 2 on")
+        table.await_fault(f"{BLAME} event 2 on")
         pauses = []
         for number in range(4):
             show(table, floor, number)

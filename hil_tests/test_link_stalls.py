@@ -25,10 +25,6 @@ def strict(broker, monkeypatch):
         yield strict
 
 
-def await_fault(table, text):
-    table.run_until(lambda: table.publisher.connected and text in (table.publisher.fault or ""))
-
-
 @pytest.mark.parametrize("protocol", ["5", "3.1.1"])
 @pytest.mark.parametrize("hung_up_first", [False, True])
 def test_an_event_that_gets_no_answer_is_named_and_sent_again_while_the_rest_carries_on(
@@ -39,9 +35,9 @@ def test_an_event_that_gets_no_answer_is_named_and_sent_again_while_the_rest_car
         table.outbox.add(10, "round-finished")
         table.outbox.add(3)
         if hung_up_first:
-            await_fault(table, "hangs up when this client publishes event 1 on")
+            table.await_fault("hangs up when this client publishes event 1 on")
             strict.denied = []
-        await_fault(table, "did not acknowledge event 1 on")
+        table.await_fault("did not acknowledge event 1 on")
         logins = len(strict.logins)
         table.run_until(lambda: len(strict.logins) > logins)
         table.publisher.show_state(b'{"dealt": 1}')

@@ -68,5 +68,8 @@ class BareTable:
                 self._woken.clear()
                 self.publisher.pump(time.monotonic())
 
+    def await_fault(self, words):
+        self.run_until(lambda: self.publisher.connected and words in (self.publisher.fault or ""))
+
     def deliver(self, timeout=PATIENCE_S):
         self.run_until(lambda: self.outbox.delivered == self.outbox.last_seq, timeout)
