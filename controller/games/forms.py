@@ -59,7 +59,7 @@ class Form(ABC):
 
     @abstractmethod
     def summary(self) -> dict[str, Any]:
-        """What has been entered, for the screen and the round's record."""
+        """All that has been entered, for the screen and the round's record."""
 
     @staticmethod
     @abstractmethod

@@ -20,7 +20,7 @@ class Judgement(NamedTuple):
 
 
 class Judge:
-    """It changes nothing, so it can judge ahead. That stands only for the very same wagers and cards."""
+    """It changes nothing, so it can judge ahead. That stands only for the same wagers, cards and entries."""
 
     def __init__(self, game: Game, setup: Setup, cards: DealtCards) -> None:
         self._game, self._setup, self._cards = game, setup, cards
@@ -41,7 +41,8 @@ class Judge:
         return Judgement(showdown.used, showdown.captions, ledger.settlement(step, verdicts, envied))
 
     def _case(self, step: Settle, ledger: Ledger) -> object:
-        return step, list(ledger.wagers.values()), self._cards.by_place(), self._seats_in(self._cards.face_up)
+        cards, entries = self._cards, [form.summary() for form in self._setup.forms.values()]
+        return step, list(ledger.wagers.values()), cards.by_place(), self._seats_in(cards.face_up), entries
 
     def _seats_in(self, places: Collection[str]) -> list[int]:
         return [seat for seat in self._setup.seats if seat_place(seat) in places]

@@ -60,8 +60,9 @@ class Table(TableState):
 
     def judge_ahead(self) -> None:
         """Use an idle moment to make the coming payout quicker. It changes no outcome."""
-        if self.decision and not self.is_held() and isinstance(payout := self.phases.next_step, Settle):
-            self.decision.judge_ahead(payout)
+        in_play = isinstance(self.handler, InRound) and not self.is_held()
+        if in_play and isinstance(payout := self.phases.next_step, Settle):
+            self.handler.judge_ahead(payout)
 
     def _route(self, input: Input) -> bool:
         """Carry out an input. False means that it changed nothing of a round, unless an event says so."""

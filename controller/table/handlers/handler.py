@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from typing import ClassVar, NamedTuple
 
+from controller.games.steps import Settle
 from controller.table.counting import Count
 from controller.table.inputs import Draw
 from controller.table.view import StepKind
@@ -31,6 +32,9 @@ class Handler:
 
     def check_advance(self) -> None:
         """Stop an advance that must not happen, by raising a Refusal or by flagging the round."""
+
+    def judge_ahead(self, payout: Settle) -> None:
+        """Do now what can be done for the payout that comes next."""
 
     def take_pairs(self) -> None:
         """The antennas may have read another low hand."""
