@@ -126,7 +126,9 @@ def _report_page(monitor, day):
     print(f"The Report page for {day}, with its month and year, beside the day alone")
     for by in ("table", "dealer", "spot"):
         alone, page = _in_turn(*((monitor, f"/{route}/report?day={day}&by={by}") for route in ("api", "_ui")))
-        print(f"  by {by:7} {page:6.1f} ms and {alone:6.1f} ms: {page / alone:.2f} times")
+        lines = [len(period["lines"]) for period in monitor.get(f"/_ui/report?day={day}&by={by}")["periods"]]
+        figures = f"{page:6.1f} ms and {alone:6.1f} ms: {page / alone:.2f} times"
+        print(f"  by {by:7} {figures}, for {sum(lines) / lines[0]:.1f} times the lines")
     print("  The target is at most 3 times")
 
 

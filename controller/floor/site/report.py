@@ -1,16 +1,18 @@
 """The report's lines: what was wagered and won, beside what the house could expect to win."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, fields
 from datetime import datetime
 from decimal import Decimal
 from fractions import Fraction
+from math import lcm
 from typing import Any
 
 from controller.files.spreadsheet import Cell
 from controller.floor.edges import Edge
 from controller.floor.store.queries import By, Part
+from controller.floor.store.totals import Kind, Sums
 from controller.money import smallest_unit
 
 
@@ -34,30 +36,40 @@ class ReportLine:
 _SUMS = [field.name for field in fields(ReportLine)][2:]
 
 
-def lines_of(parts: Iterable[Part], by: By, edge_of: Callable[[Part], Edge | None]) -> list[ReportLine]:
-    lines: dict[tuple[str, str], ReportLine] = {}
-    expected = defaultdict[tuple[str, str], Fraction](Fraction)
-    for part in parts:
-        key, sums = (part.key, part.kind.currency), part.sums
-        if by == "spot" and not (part.kind.spot or sums.damaged):
+def lines_of(parts: Iterable[Part], by: By, edges: Mapping[Kind, Edge]) -> list[ReportLine]:
+    """`edges` has each kind of wager whose edge is known."""
+    # Whole numbers over one denominator are as exact as fractions, and many times quicker to add.
+    denominator = lcm(*(share.denominator for edge in edges.values() for share in edge))
+    numerators = {kind: [int(share * denominator) for share in edge] for kind, edge in edges.items()}
+    grouped = defaultdict[tuple[str, str], list[Sums]](list)
+    expected, rated = defaultdict[tuple[str, str], int](int), defaultdict[tuple[str, str], int](int)
+    for name, kind, sums in parts:
+        if by == "spot" and not (kind.spot or sums.damaged):
             continue
-        line = lines.setdefault(key, ReportLine(*key))
-        line.rounds += sums.spot_rounds if by == "spot" else sums.rounds
-        line.voids += sums.spot_voids if by == "spot" else sums.voids
-        line.wagered_cents += sums.wagered_cents
-        line.win_cents += sums.house_cents
-        line.corrections += sums.corrections
-        line.unknown_stakes += sums.unknown_stakes
-        line.unknown_results += sums.unknown_results + sums.manual
-        line.damaged += sums.damaged
-        if edge := edge_of(part):
-            amounts = (sums.wagered_cents, sums.staked, sums.envy_chances)
-            expected[key] += sum(share * amount for share, amount in zip(edge, amounts, strict=True) if share)
-        else:
-            line.unrated_cents += sums.wagered_cents
-    for key, cents in expected.items():
-        unit = smallest_unit(lines[key].currency)
-        lines[key].theoretical_cents = round(cents / unit) * unit
+        grouped[key := (name, kind.currency)].append(sums)
+        if edge := numerators.get(kind):
+            expected[key] += (
+                edge[0] * sums.wagered_cents + edge[1] * sums.staked + edge[2] * sums.envy_chances
+            )
+            rated[key] += sums.wagered_cents
+    lines = {}
+    for key, each in grouped.items():
+        sums, unit = Sums._make(map(sum, zip(*each, strict=True))), smallest_unit(key[1])
+        lines[key] = ReportLine(
+            *key,
+            rounds=sums.spot_rounds if by == "spot" else sums.rounds,
+            wagered_cents=sums.wagered_cents,
+            win_cents=sums.house_cents,
+            theoretical_cents=round(Fraction(expected[key], denominator * unit)) * unit
+            if key in expected
+            else None,
+            unrated_cents=sums.wagered_cents - rated[key],
+            voids=sums.spot_voids if by == "spot" else sums.voids,
+            corrections=sums.corrections,
+            unknown_stakes=sums.unknown_stakes,
+            unknown_results=sums.unknown_results + sums.manual,
+            damaged=sums.damaged,
+        )
     if by == "hour":  # When the clocks go back, the order of the text is not that of the time.
         return sorted(lines.values(), key=lambda line: (datetime.fromisoformat(line.key), line.currency))
     return [lines[key] for key in sorted(lines)]

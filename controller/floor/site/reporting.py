@@ -21,8 +21,8 @@ from controller.floor.store import queries
 from controller.floor.store.connection import Files
 from controller.floor.store.database import Read
 from controller.floor.store.monitor import gaming_days
-from controller.floor.store.queries import By, Part
-from controller.floor.store.totals import UNRATED
+from controller.floor.store.queries import By
+from controller.floor.store.totals import UNRATED, Kind
 from controller.messages.envelope import wall_ms
 from controller.web.answers import json_response
 
@@ -164,23 +164,24 @@ class Reporting:
         found, rebuilding = await asyncio.to_thread(
             self._read, lambda files: (queries.parts(files, wanted), queries.is_rebuilding(files))
         )
-        counts = self._edges.of_side_bets(
-            {part.kind.terms for parts in found for part in parts} - {"", UNRATED}
-        )
-        if pending := [asyncio.wrap_future(count) for count in counts.values() if not count.done()]:
-            await asyncio.wait(pending, timeout=_PATIENCE_S)
-        counted = {terms: count.result() if count.done() else None for terms, count in counts.items()}
-
-        def edge_of(part: Part) -> Edge | None:
-            _, game, spot, terms = part.kind
-            return counted.get(terms) if terms else self._edges.of_main_wager(game, spot)
-
+        edges = await self._edges_of({part.kind for parts in found for part in parts})
         lines = await asyncio.to_thread(
             lambda: [
-                report.lines_of(parts, by, edge_of) for parts, (_, _, by) in zip(found, wanted, strict=True)
+                report.lines_of(parts, by, edges) for parts, (_, _, by) in zip(found, wanted, strict=True)
             ]
         )
         return lines, rebuilding
+
+    async def _edges_of(self, kinds: set[Kind]) -> dict[Kind, Edge]:
+        counts = self._edges.of_side_bets({kind.terms for kind in kinds} - {"", UNRATED})
+        if pending := [asyncio.wrap_future(count) for count in counts.values() if not count.done()]:
+            await asyncio.wait(pending, timeout=_PATIENCE_S)
+        counted = {terms: count.result() for terms, count in counts.items() if count.done()}
+        edges = {
+            kind: counted.get(kind.terms) if kind.terms else self._edges.of_main_wager(kind.game, kind.spot)
+            for kind in kinds
+        }
+        return {kind: edge for kind, edge in edges.items() if edge}
 
 
 def _refuse_if_pruned(days: GamingDays, day: date) -> None:

@@ -100,12 +100,11 @@ class Surveillance:
         return json_response({})
 
     def _page(self, query: Mapping[str, str], before: tuple[int, int] | None) -> dict[str, Any]:
-        search, findings = self._search(query), self._store.findings()
+        search, findings = self._search(query), self._store.findings(_MOST_CLOSED_SHOWN)
         found = self._store.exceptions(search.equal, search.from_ms, before or search.before, _ON_A_PAGE + 1)
         shown = found[:_ON_A_PAGE]
-        most = sum(not finding.closed for finding in findings.values()) + _MOST_CLOSED_SHOWN
         return {
-            "findings": [_published(id, each) | _drawn(each) for id, each in islice(findings.items(), most)],
+            "findings": [_published(id, each) | _drawn(each) for id, each in findings.items()],
             "exceptions": [_row(search.days, listed)._asdict() for _, listed in shown],
             "older": f"{shown[-1][1].at_ms}.{shown[-1][0]}" if found[_ON_A_PAGE:] else None,
             "kinds": list(Kind),

@@ -169,8 +169,11 @@ class SurveillanceStore:
     def drop_finding(self, id: int) -> None:
         self._run("DELETE FROM findings WHERE id = ?", id)
 
-    def findings(self) -> dict[int, Finding]:
-        return self._findings("ORDER BY closed, id DESC")
+    def findings(self, most_closed: int = -1) -> dict[int, Finding]:
+        """Gives the open ones and then the closed, each newest first. With no limit, it gives them all."""
+        with self._lock:
+            still_open = self._findings("WHERE NOT closed ORDER BY id DESC")
+            return still_open | self._findings("WHERE closed ORDER BY id DESC LIMIT ?", most_closed)
 
     def open_findings(self, table: str, journal: str) -> dict[int, Finding]:
         """The newest about each seat or card, and the newest that was not found beyond a gap."""

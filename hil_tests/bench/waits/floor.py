@@ -70,7 +70,7 @@ ROUTES = {
     "/_ui/exceptions.xlsx?table={table}": None,
     "/_ui/surveillance": None,
     "/_ui/surveillance?table={table}": None,
-    "/_ui/close-finding": {"id": 1, "note": "Seen on the cameras."},
+    "/_ui/close-finding": {"note": "Seen on the cameras."},
     "/_ui/acknowledge": {"ids": [1]},
     "/_ui/retire": {"table": table_id(TABLES - 1)},
     "/_ui/session": None,
@@ -120,8 +120,6 @@ def waits():
                 yield compare(
                     f"floor page {path}", lambda s, p=path: time_page(browser, s.url + s.filled(p)), sites, 3
                 )
-        # Each table repeats a few dealt rounds, so surveillance finds more patterns on the larger floor.
-        print("They have {} and {} findings".format(*(len(site.get("/api/findings")) for site in sites)))
         for path in WHOLE_RECORD:
             rounds = [site.rounds_in_month() for site in sites] if "{month_ago}" in path else sizes
             yield from growth(f"floor {path}", [site.time_export(path) for site in sites], rounds)
@@ -130,9 +128,7 @@ def waits():
             for site in sites if path == "/_ui/sign-in" else ():
                 run_to_end(site.arguments_of("user add Uma --role pit --data-dir {data}"), _PASSWORD)
             times = 1 if path in _ONCE else _REQUESTS
-            yield compare(
-                f"floor {path}", lambda s, p=path, b=body: time_request(s, s.filled(p), b), sites, times
-            )
+            yield compare(f"floor {path}", lambda s, p=path, b=body: s.time_route(p, b), sites, times)
 
 
 def _name(line):
@@ -177,6 +173,11 @@ class _Site(Monitor):
             scanner = Scanner(findings, None)
             while scanner.step(files):
                 pass
+            # The year's tables repeat a few dealt rounds, which makes patterns that no real table would.
+            for id, finding in findings.findings().items():
+                if finding.table in map(table_id, range(TABLES)):
+                    findings.drop_finding(id)
+            (self._finding,) = findings.findings()
 
     def arguments_of(self, line):
         self._turns[line] += 1
@@ -187,6 +188,9 @@ class _Site(Monitor):
         names = {"data": self.data_dir, "broker": self._broker.url, "table": table_id(0)}
         days["hour_ago"] = timestamp(self._now_ms - _DAY_MS // 24)
         return text.format(coup=self._coup, **days, number=randint(1, FEW), **names, **more)
+
+    def time_route(self, path, body):
+        return time_request(self, self.filled(path), body | {"id": self._finding} if path in _ONCE else body)
 
     def rounds_in_month(self):
         return sum(line["rounds"] for line in self.get(self.filled("/api/report?from={month_ago}&to={eve}")))
