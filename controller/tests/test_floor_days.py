@@ -15,16 +15,18 @@ from controller.floor.site import downloads
 from controller.floor.store import alerts, gaps, queries, tables
 from controller.floor.store.connection import Damage
 from controller.floor.store.database import Database
+from controller.floor.store.events import EVENTS
 from controller.floor.store.following import EVENTS_IN_A_STEP
 from controller.floor.store.prune import Pruner, prune_some
 from controller.floor.store.update import Update
 from controller.messages.envelope import wall_ms
-from controller.table.events import ControllerStarted, RoundCorrected
+from controller.table.events import CardsShown, ControllerStarted, RoundCorrected
 from controller.tests.floor_site import Office, cents, office
 from controller.tests.floor_tables import WIN, PaperTable, catch_up, finished, updating, wager
 from controller.tests.journals import run
 from controller.tests.release_files import RELEASED
 from controller.tests.test_floor_histories import Card
+from controller.tests.test_floor_records import correction
 from controller.tests.test_released import rows_in
 
 ADELAIDE = DayRule("Australia/Adelaide", time(6))
@@ -266,6 +268,42 @@ def test_a_card_put_back_to_a_pruned_day_still_has_its_new_rounds_counted(tmp_pa
         floor.add(image.bodies[2:] + image.bodies)
         assert floor.report("from=2025-01-01", "rounds") == {table.id: (7,)}
         assert queries.tally(floor.files, table.id) == (7, 0, 0, 0, 0)
+
+
+def test_a_correction_of_a_later_history_is_never_pruned_before_its_round(tmp_path):
+    """The round was open on the image, and the result that counts has a higher `seq` than the correction."""
+    card, old = Card(), parse_ms(str(FIRST))
+    card.seal(ControllerStarted("1", ""), CardsShown(1, {}), at_ms=old)
+    image = card.image()
+    card.seal(*[CardsShown(1, {})] * 5, finished(1), at_ms=old)
+    image.start(old + 1), image.seal(finished(1), correction(1, -300), at_ms=old + 1)
+    image.seal(finished(2), at_ms=parse_ms(str(LAST)))
+    with office(tmp_path) as floor:
+        floor.add(card.bodies + image.bodies)
+        for first_kept in (LAST, LAST + DAY):
+            prune(floor, first_kept)
+            floor.database.note(Damage(floor.files.derived, "a test"))
+            floor.database.mend()
+            catch_up(floor.database)
+            assert floor.report("from=2025-01-01", "win_cents") == {card.id: (1300,)}
+        assert floor.files.record.value("SELECT count(*) FROM events") == 0
+
+
+def test_two_histories_whose_rounds_always_overlap_are_pruned_in_whole_rounds(tmp_path, monkeypatch):
+    monkeypatch.setattr("controller.floor.store.prune._EVENTS_IN_A_STEP", 8)
+    card, old = Card(), parse_ms(str(FIRST))
+    card.start(old)
+    image = card.image()
+    image.played, _ = PaperTable().played, image.start(old + 1)
+    for each in (card, image) * 3:
+        each.play(WIN, at_ms=old + 1)
+    with office(tmp_path) as floor:
+        floor.add(card.bodies + image.bodies)
+        while floor.files.record.value("SELECT count(*) FROM events"):
+            names = [event.head.name for event in EVENTS.select(floor.files.record)]
+            assert names.count("round-started") == names.count("round-finished")
+            with updating(floor.files):
+                assert prune_some(floor.files, tables.stream(floor.files.record, 1), LAST)
 
 
 def test_the_pruner_keeps_today_and_the_days_that_it_was_told_to(tmp_path):

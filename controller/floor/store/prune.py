@@ -6,13 +6,14 @@ from datetime import date
 from typing import NamedTuple
 
 from controller.floor.gaming_days import DAY
+from controller.floor.messages import Head
 from controller.floor.store import gaps, monitor, rounds, seals, totals
-from controller.floor.store.connection import Connection, Files
+from controller.floor.store.connection import Files
 from controller.floor.store.events import EVENTS, Stored
 from controller.floor.store.monitor import PROGRESS
 from controller.floor.store.seals import Seal
 from controller.floor.store.tables import STREAMS, Stream
-from controller.table.events import RoundFinished, RoundStarted
+from controller.table.events import RoundCorrected, RoundFinished, RoundStarted
 
 # These keep each step short, since nothing is stored meanwhile.
 _STREAMS_IN_A_STEP = 20
@@ -53,7 +54,7 @@ class Pruner:
 def prune_some(files: Files, stream: Stream, first_kept: date) -> bool:
     """Prune the oldest of a stream's events, in whole rounds. Says whether there were any."""
     record, days = files.record, monitor.gaming_days(files.record)
-    old, newest_ms = _cut(record, stream, days.bounds(first_kept)[0])
+    old, newest_ms = _cut(files, stream, days.bounds(first_kept)[0], _EVENTS_IN_A_STEP)
     if not old:
         return False
     ids, round_ids, by_day = {event.id for event in old}, [], defaultdict[date, totals.Entries](list)
@@ -79,26 +80,43 @@ def prune_some(files: Files, stream: Stream, first_kept: date) -> bool:
     return True
 
 
-def _cut(record: Connection, stream: Stream, horizon_ms: int) -> _Cut:
+def _cut(files: Files, stream: Stream, horizon_ms: int, most: int) -> _Cut:
     """Gives the events to prune, which never end in the middle of a round, and the latest time among them."""
-    oldest = "WHERE stream = ? ORDER BY seq"
+    record, oldest = files.record, "WHERE stream = ? ORDER BY seq"
     if not (first := EVENTS.first(record, oldest, stream.id)) or first.moment(first.head).at_ms >= horizon_ms:
         return _Cut([], 0)
-    found = EVENTS.select(record, f"{oldest} LIMIT {_EVENTS_IN_A_STEP}", stream.id)
+    found = EVENTS.select(record, f"{oldest} LIMIT {most}", stream.id)
     among = gaps.divided(record, gaps.between(record, stream, 1, found[-1].seq))
     awaited = {span.last + 1 for span in among if not span.lost}
     cut, in_round, newest_ms = (0, 0), False, 0
+    # After an older image two histories alternate, so a round's result can lie beyond another's.
+    results_ahead = set[int]()
     for count, event in enumerate(found):
         # A gap holds pruning up while the table may fill it, but for no longer than events are kept.
         if event.seq in awaited and event.received_ms >= horizon_ms:
             break
         head = event.head
-        if head.name == RoundStarted.name and in_round:  # The last round was never finished.
+        if (
+            head.name == RoundStarted.name and in_round and not results_ahead
+        ):  # The last round was never finished.
             cut = count, newest_ms
         if (at_ms := event.moment(head).at_ms) >= horizon_ms:
             break
         newest_ms = max(newest_ms, at_ms)
         in_round = head.name == RoundStarted.name or (in_round and head.name != RoundFinished.name)
-        if not in_round or (count + 1 == _EVENTS_IN_A_STEP and not cut[0]):
+        results_ahead = (results_ahead | _result_ahead(files, stream, event, head)) - {event.id}
+        if not results_ahead and (not in_round or (count + 1 == most and not cut[0])):
             cut = count + 1, newest_ms
+    else:
+        if not cut[0] and len(found) == most:
+            return _cut(files, stream, horizon_ms, 2 * most)
     return _Cut(found[: cut[0]], cut[1])
+
+
+def _result_ahead(files: Files, stream: Stream, event: Stored, head: Head) -> set[int]:
+    """Gives the ID of a later event that finishes this one's round, if the totals are read from both."""
+    named = head.name in (RoundStarted.name, RoundCorrected.name) and event.round(head)
+    row = named and rounds.find(files, stream.table_id, named.round_id)
+    return (
+        {row.finished} if row and row.finished and (row.seq, row.finished) > (event.seq, event.id) else set()
+    )
