@@ -12,7 +12,7 @@ from controller.floor.store.rounds import Place
 from controller.messages.envelope import timestamp
 from controller.messages.health import Clock
 from controller.table.events import AlertRaised, DeckCounted, RoundCorrected, SettingsChanged
-from controller.tests.floor_tables import SHORT_DEAL, PaperTable, finished
+from controller.tests.floor_tables import NEW_SHOE, SHORT_DEAL, PaperTable, finished
 from controller.tests.test_floor_live_state import OFFLINE, ONLINE, alarms, hear
 from controller.tests.test_floor_records import NOW, Books
 
@@ -46,6 +46,15 @@ def test_a_ruling_ends_a_hold_with_when_how_and_who(books, acknowledged):
 def test_identifying_one_card_of_two_leaves_the_hold_standing(books):
     books.add(*books.table.play("bet 1 ante 10; advance; misread; misread; rule identify As"))
     assert endings(books) == {"hold": ["The card was identified", None]}
+
+
+@pytest.mark.parametrize("ruling", ["discard", "carry"])
+def test_setting_a_card_aside_leaves_the_hold_standing_for_another_flag(books, ruling):
+    books.table = table = PaperTable(game="baccarat")
+    books.add(*table.play(f"{NEW_SHOE}; cards 9s 3d; call other; cards Kh 4c 8d; rule {ruling}"))
+    assert endings(books) == {"hold": [None, None]}
+    books.add(*table.play("rule resume"))
+    assert endings(books) == {"hold": ["Play resumed"] * 2}
 
 
 def test_a_repeat_keeps_the_earlier_reason_time_and_ending(books):

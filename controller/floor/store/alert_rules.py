@@ -91,8 +91,9 @@ def ending_for(head: Head, round_id: str) -> Ending | None:
         case events.RulingMade.name:
             made = decode(head.data, RulingMade)
             how = _RULINGS.get(made.ruling, made.ruling) + (f": {made.reason}" if made.reason else "")
-            # A discard or a carry may leave a flag open. The event does not say so, but the tile does.
-            return Ending(_HOLDS, how, made.by, round_id, made.ruling == Ruling.IDENTIFY)
+            # A discard or a carry may leave other flags open, and the event does not say which.
+            sets_aside = made.ruling in (Ruling.DISCARD, Ruling.CARRY)
+            return Ending(_HOLDS, how, made.by, round_id, made.ruling == Ruling.IDENTIFY, sets_aside)
         case events.RoundFinished.name:
             return Ending(_HOLDS, "The round finished", subject=round_id)
         case events.DeviceChanged.name:

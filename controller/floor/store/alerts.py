@@ -44,6 +44,8 @@ class Ending(NamedTuple):
     subject: str = ""
     # It answers only the oldest of the causes that stand.
     only_one: bool = False
+    # It answers a cause only if no other stands.
+    only_alone: bool = False
 
 
 class End(Struct, frozen=True):
@@ -140,6 +142,8 @@ def end(record: Connection, table_id: str, ending: Ending, at_ms: int, after_seq
         for kind in ending.kinds
         for alert in ALERTS.select(record, clauses, table_id, kind, ending.subject, after_seq)
     ]
+    if ending.only_alone and sum(cause.end is None for alert in found for cause in alert.each_cause) > 1:
+        return False
     ended = End(at_ms, ending.how[:_LONGEST_MESSAGE], ending.by and ending.by[:_LONGEST_MESSAGE])
     for alert in found[:1] if ending.only_one else found:
         causes = alert.each_cause
