@@ -12,6 +12,7 @@ from controller.tests.floor_site import cents, office
 from controller.tests.floor_tables import BANKER_WINS, NEW_SHOE, PLAYER_WINS, TIE, PaperTable
 from controller.tests.journals import Recorded
 from controller.tests.scripts import rules_for
+from controller.tests.test_floor_histories import Card
 
 SINCE = "from=2020-01-01&to=2099-01-01"
 
@@ -57,6 +58,23 @@ def test_shoes_are_listed_newest_first_and_told_apart_across_journals(tmp_path, 
         assert (shoe["end"]["burned"], shoe["end"]["discarded"]) == (["7d", "Jc"], ["8d", "7c"])
         assert floor.get(f"/_ui/shoe?table={old.id}&round={new.journal}-r1")["end"] is None
         assert floor.request(f"/_ui/shoe?table={old.id}&round=none")[0] == 404
+
+
+def test_each_history_of_a_shoe_is_shown_apart_and_a_restart_divides_none(tmp_path):
+    card, now_ms = Card(game="baccarat"), wall_ms()
+    card.start(), card.play(f"{NEW_SHOE}; {TIE}", at_ms=now_ms - 9000)
+    image = card.image()
+    image.played = PaperTable(game="baccarat").played.then(f"{NEW_SHOE}; {TIE}")
+    card.play(f"{BANKER_WINS}; {BANKER_WINS}", at_ms=now_ms - 8000)
+    for _ in range(2):
+        image.start(), image.play(PLAYER_WINS)
+    image.play("new-shoe")
+    with office(tmp_path) as floor:
+        floor.add(card.bodies + image.bodies)
+        found = floor.get(f"/_ui/shoes?table={card.id}")["shoes"]
+        assert [shoe["coups"] for shoe in found] == [["P9", "P9"], ["T8pb", "B9", "B9"]]
+        ends = [floor.get(f"/_ui/shoe?table={card.id}&round={shoe['id']}")["end"] for shoe in found]
+        assert [end and end["coups"] for end in ends] == [3, None]
 
 
 def test_a_shoes_counts_flags_and_rulings_are_told_in_words(tmp_path):

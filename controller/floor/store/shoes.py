@@ -3,11 +3,12 @@
 A shoe is named by any of its rounds, since its own number starts again in each journal.
 """
 
+from collections import defaultdict
 from contextlib import suppress
 from typing import Any
 
 from controller.floor.messages import Finished, Rejected, ShoeEnd, decode
-from controller.floor.store import rounds
+from controller.floor.store import events, rounds
 from controller.floor.store.connection import Files
 from controller.floor.store.events import EVENTS
 from controller.floor.store.rounds import ROUNDS, Place, RoundRow
@@ -15,7 +16,7 @@ from controller.games.registry import GAMES
 from controller.table.events import ShoeFinished
 
 SHOES_ON_A_PAGE = 6
-# Far more than the largest shoe can deal.
+# Far more than the largest shoe can deal, even in several histories.
 _MOST_ROUNDS = 400
 # A shoe's end is looked for among so many events after its last round.
 _MOST_EVENTS_AFTER = 200
@@ -55,8 +56,23 @@ def find_shoe(files: Files, table_id: str, round_id: str) -> dict[str, Any] | No
 
 
 def _rounds_of(files: Files, row: RoundRow) -> list[RoundRow]:
+    """After an older image two histories share a shoe's number, and each makes a shoe of its own."""
     clauses = "INDEXED BY coups_by_shoe WHERE shoe AND stream = ? AND shoe = ? ORDER BY seq LIMIT ?"
-    return ROUNDS.select(files.derived, clauses, row.stream, row.shoe, _MOST_ROUNDS) or [row]
+    by_start, found = defaultdict[str, list[RoundRow]](list), list[list[RoundRow]]()
+    for each in ROUNDS.select(files.derived, clauses, row.stream, row.shoe, _MOST_ROUNDS):
+        by_start[each.start].append(each)
+    for run in by_start.values():
+        if earlier := next((shoe for shoe in reversed(found) if _follows(files, run[0], shoe[-1])), None):
+            earlier.extend(run)
+        else:
+            found.append(run)
+    return next((shoe for shoe in found if row in shoe), [row])
+
+
+def _follows(files: Files, row: RoundRow, last: RoundRow) -> bool:
+    """Says whether a round's start began after another round, as it does after a plain restart."""
+    beside = events.numbered(files.record, last.stream, last.seq)
+    return row.seq > last.seq and all(event.start != row.start for event in beside)
 
 
 def _describe(own: list[RoundRow]) -> dict[str, Any]:
@@ -72,9 +88,14 @@ def _describe(own: list[RoundRow]) -> dict[str, Any]:
 
 
 def _end_after(files: Files, last: RoundRow) -> ShoeEnd | None:
-    clauses = "WHERE stream = ? AND seq > ? ORDER BY seq LIMIT ?"
+    clauses = "WHERE stream = ? AND seq >= ? ORDER BY seq LIMIT ?"
+    starts, digests = {last.start}, set[str]()
     for event in EVENTS.select(files.record, clauses, last.stream, last.seq, _MOST_EVENTS_AFTER):
-        if (head := event.head).name == ShoeFinished.name:
+        if (head := event.head).prev not in digests and event.start not in starts:
+            continue  # It is of another history.
+        starts.add(event.start)
+        digests.add(event.digest)
+        if head.name == ShoeFinished.name:
             with suppress(Rejected):
                 if (end := decode(head.data, ShoeEnd)).shoe == last.shoe:
                     return end
