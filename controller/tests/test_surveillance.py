@@ -17,6 +17,7 @@ from controller.floor.surveillance.store import Fault
 from controller.games.registry import GAMES
 from controller.messages.envelope import wall_ms
 from controller.table.events import (
+    ControllerStarted,
     PrizeAwarded,
     RoundCorrected,
     RoundFinished,
@@ -25,8 +26,9 @@ from controller.table.events import (
 )
 from controller.table.inputs import Call, Rule, Ruling
 from controller.tests.floor_tables import VOID, WIN, PaperTable, finished, store, updating, wager, writing
-from controller.tests.odd_tables import cheat
+from controller.tests.odd_tables import OddTable, cheat
 from controller.tests.scripts import Played, round_script, rules_for
+from controller.tests.test_floor_histories import Card
 from controller.tests.watched_floor import Floor, dealt, flat
 
 RELEASED = Path(__file__).parent / "released" / "1.0.0"
@@ -148,6 +150,28 @@ def test_a_cheat_that_gaps_had_split_is_one_finding_once_they_are_filled(
     for gap in gaps:
         floor.hear(missing_card[gap])
     assert floor.findings == [wanted]
+
+
+@pytest.mark.parametrize("at_once", [7, 1000])
+def test_a_cheat_after_an_older_image_is_found_before_seq_catches_up(floor, monkeypatch, at_once):
+    monkeypatch.setattr("controller.floor.surveillance.scanner._ARRIVALS_AT_ONCE", at_once)
+    card, table = Card(), OddTable(1, habits=cheat("late_stakes", 1)[0])
+    image = card.image()
+    image.start()
+    for _ in range(85):
+        image.seal(*table.deal())
+    card.start(), card.seal(*[ControllerStarted("1", "")] * (len(image.bodies) + 10))
+    (wanted,) = Floor(floor.folder / "alone").hear(image.bodies).findings
+    assert floor.hear(card.bodies).hear(image.bodies).findings == [wanted]
+    assert Floor(floor.folder / "together").hear().hear(card.bodies + image.bodies).findings == [wanted]
+
+
+def test_a_dealer_is_one_dealer_however_the_name_was_typed(floor):
+    names = ["ÉVA", "Ben", "Éva", "éva"]
+    voids = (finished(number, status="void", dealer=name) for number, name in enumerate(names, start=1))
+    floor.hear(PaperTable().seal(*voids))
+    assert [listed.round for listed in floor.exceptions(dealer=" éVa", kind="void")] == [1, 3, 4]
+    assert (floor.store.dealers(), floor.exceptions(dealer="Eve")) == (["Ben", "Éva"], [])
 
 
 def test_a_round_that_finishes_again_and_again_is_weighed_once(floor):

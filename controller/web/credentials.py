@@ -100,7 +100,7 @@ class PeopleFile(Generic[_Someone]):
 
 
 def find(people: list[_Someone], name: str) -> _Someone | None:
-    wanted = tidy_name(name).casefold()
+    wanted = name_key(name)
     return next((person for person in people if person.name.casefold() == wanted), None)
 
 
@@ -110,6 +110,11 @@ def hash_secret(secret: str, salt: bytes) -> bytes:
 
 def tidy_name(name: str) -> str:
     return unicodedata.normalize("NFC", " ".join(name.split()))
+
+
+def name_key(name: str) -> str:
+    """Gives what all spellings of one person's name have in common."""
+    return tidy_name(name).casefold()
 
 
 @contextmanager

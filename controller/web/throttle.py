@@ -9,7 +9,7 @@ import structlog
 
 from controller.errors import UserError
 from controller.files.text import read_bytes, replace_file
-from controller.web.credentials import tidy_name
+from controller.web.credentials import name_key
 
 _FREE_TRIES = 5
 _FIRST_WAIT_S, _LONGEST_WAIT_S = 30.0, 300.0
@@ -82,4 +82,4 @@ class Throttle:
 
 
 def _key(typed_name: str) -> str:
-    return tidy_name(typed_name).casefold()[:_LONGEST_NAME]
+    return name_key(typed_name)[:_LONGEST_NAME]

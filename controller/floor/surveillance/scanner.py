@@ -57,14 +57,15 @@ class Scanner:
                 self._store.prune(days.bounds(days.eras[-1].last_day)[1])
             more = self._take_arrivals(files)
             give_way = time.monotonic() + _STEP_S
-            while self._waiting and time.monotonic() < give_way:
+            # No reader may pass an event whose arrival is still to be taken, or it would be weighed twice.
+            while not more and self._waiting and time.monotonic() < give_way:
                 stream, _ = self._waiting.popitem(last=False)
                 if self._read_on(History(files, stream)):
                     self._waiting[stream] = None
         return more or bool(self._waiting)
 
     def _take_arrivals(self, files: Files) -> bool:
-        """Note which journals have new events, and list the exceptions of any behind their reader."""
+        """Note which journals have new events, and examine any that are behind their reader."""
         store = self._store
         booked, taken = PROGRESS.one(files.derived).event, store.last_arrival()
         clauses = f"WHERE id > ? AND id <= ? ORDER BY id LIMIT {_ARRIVALS_AT_ONCE}"
@@ -76,7 +77,8 @@ class Scanner:
                 reached[stream] = history, store.furthest(history.table, history.journal)
             history, furthest = reached[stream]
             if event.seq <= furthest and event.origin != Origin.COPIED:
-                _Reader(history, store, self._tax, past_gap=True).glance(event)
+                past_gap = event.seq > store.bookmark((history.table, history.journal, False)).seq
+                _Reader(history, store, self._tax, past_gap=past_gap).look_back(event)
             if stream not in self._waiting:
                 self._waiting[stream] = None
                 self._waiting.move_to_end(stream, last=False)
@@ -118,18 +120,32 @@ class _Reader:
                 break
             place.seq = seq
             for overwritten in found[:-1]:
-                self.glance(overwritten)
-            with suppress(Rejected):
-                if round := self._examine(found[-1], place, sure=not self._past_gap):
-                    self._weigh(round)
+                self._glance(overwritten)
+            self._take(found[-1])
         if place.seq != began_at:
-            self._store.save_reading(self._key, place, self._evidence)
+            self._save()
+        return len(seqs) == _EVENTS_AT_ONCE
+
+    def look_back(self, event: Stored) -> None:
+        """A live event that uses a number again follows an older image, and so is the next in play."""
+        if event.origin == Origin.LIVE and self._history.numbered(event.seq)[0].id != event.id:
+            self._take(event)
+            self._save()
+        else:
+            self._glance(event)
+
+    def _take(self, event: Stored) -> None:
+        with suppress(Rejected):
+            if round := self._examine(event, self.place, sure=not self._past_gap):
+                self._weigh(round)
+
+    def _save(self) -> None:
+        self._store.save_reading(self._key, self.place, self._evidence)
         if self._evidence:
             for id, finding in self._followed.items():
                 self._store.save_finding(finding, id)
-        return len(seqs) == _EVENTS_AT_ONCE
 
-    def glance(self, event: Stored) -> None:
+    def _glance(self, event: Stored) -> None:
         with suppress(Rejected):
             self._examine(event, Bookmark(), sure=False)
 

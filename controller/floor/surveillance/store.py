@@ -7,6 +7,7 @@ import sqlite3
 import threading
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
@@ -21,6 +22,7 @@ from controller.floor.store.connection import is_damage
 from controller.floor.surveillance.exceptions import Kind, TaxThreshold
 from controller.floor.surveillance.findings import Closing, Finding
 from controller.floor.surveillance.patterns.evidence import Evidence
+from controller.web.credentials import name_key
 
 # Step n takes the file from format n to n + 1. A released step is never edited: add another.
 MIGRATIONS: Sequence[str] = (
@@ -212,18 +214,30 @@ class SurveillanceStore:
         self, equal: Mapping[str, str], from_ms: int, before: tuple[int, int], most: int
     ) -> list[tuple[int, Listed]]:
         """Newest first, each with its ID. `equal` is by column, and `before` is a time and an ID."""
+        among = {column: [value] for column, value in equal.items()}
+        if "dealer" in equal:
+            among["dealer"] = self._spellings().get(name_key(equal["dealer"]), among["dealer"])
+        filters = "".join(f" AND {column} IN ({','.join('?' * len(among[column]))})" for column in among)
         query = f"""SELECT id, {", ".join(Listed._fields)} FROM exceptions
-                    WHERE at_ms >= ? AND (at_ms, id) < (?, ?) {"".join(f" AND {name} = ?" for name in equal)}
+                    WHERE at_ms >= ? AND (at_ms, id) < (?, ?) {filters}
                     ORDER BY at_ms DESC, id DESC LIMIT ?"""
-        return [(id, Listed(*row)) for id, *row in self._run(query, from_ms, *before, *equal.values(), most)]
+        rows = self._run(query, from_ms, *before, *chain(*among.values()), most)
+        return [(id, Listed(*row)) for id, *row in rows]
 
     def dealers(self) -> list[str]:
-        """Lists the dealers with any exception, by skipping through the index from name to name."""
+        """Lists each dealer with any exception once, and prefers a spelling with capitals."""
+        return [max(names, key=str.istitle) for names in self._spellings().values()]
+
+    def _spellings(self) -> dict[str, list[str]]:
+        """Gives the ways in which each dealer was typed, by skipping through the index from name to name."""
         query = f"""WITH RECURSIVE names (name) AS (
                         SELECT '' UNION ALL SELECT (SELECT min(dealer) FROM exceptions WHERE dealer > name)
                         FROM names WHERE name IS NOT NULL LIMIT {_MOST_DEALERS})
                     SELECT name FROM names WHERE name > ''"""
-        return [name for (name,) in self._run(query)]
+        found: dict[str, list[str]] = {}
+        for (name,) in self._run(query):
+            found.setdefault(name_key(name), []).append(name)
+        return found
 
     def prune(self, before_ms: int) -> None:
         """Delete some of the exceptions from before then. Findings stay."""
