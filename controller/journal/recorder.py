@@ -1,6 +1,7 @@
 """Keeps a table and its journal in step. Nothing may be shown of the table until `commit` returns."""
 
 import time
+from collections.abc import Iterable
 from typing import Any, Protocol
 
 import msgspec
@@ -39,6 +40,8 @@ class Recorder:
         self._settings = head.settings
         self._batch = Batch()
         self._events: list[Event] = []
+        # Those who may deal, in lower case, once the list has been read.
+        self._dealers: set[str] | None = None
         # The last view, for as long as no input has come since.
         self._view: View | None = None
 
@@ -91,6 +94,18 @@ class Recorder:
     def note_settings(self, settings: dict[str, Any]) -> None:
         self._settings = msgspec.json.encode(settings)
 
+    def note_dealers(self, names: Iterable[str]) -> None:
+        """Take the list of dealers. One who is not on it is signed out as soon as no round is open."""
+        self._dealers = {name.casefold() for name in names}
+        self._sign_out_if_removed()
+
+    def _sign_out_if_removed(self) -> None:
+        shift, dealers = self.table.shift, self._dealers
+        if not shift.signed_in or dealers is None or self.table.round:
+            return
+        if (shift.dealer or "").casefold() not in dealers:
+            shift.signed_in, self._view = False, None
+
     def change_rules(self, rules: Rules) -> None:
         """Put the table under other rules. Call it only between rounds."""
         opening = msgspec.structs.replace(self.table.opening(), rules=rules)
@@ -106,6 +121,7 @@ class Recorder:
         before = table.round
         events, mattered = table.apply(input, now_ms)
         self._view = None
+        self._sign_out_if_removed()
         kept = list(filter(self._keeps, events))
 
         epoch_ms = wall_ms()

@@ -98,7 +98,7 @@ class StaffWatch:
         self._is_first_look = not any(watch.record.exists() for watch in self._watches.values())
 
     def announce(self, recorder: Recorder, *, checkup: bool, asked: bool) -> None:
-        """Record any change to either list.
+        """Record any change to either list, and tell the table who may deal.
 
         A request may bear a new name, so when the table is `asked`, the floor hears of that first.
         """
@@ -108,6 +108,8 @@ class StaffWatch:
             if due or (asked and watch.touched):
                 for event in watch.look(self._is_first_look):
                     recorder.announce(event)
+        if found := self._watches[Dealers.role].found:
+            recorder.note_dealers(found[0])
         self._is_first_look = False
 
     def confirm(self) -> None:
@@ -132,7 +134,7 @@ class _RosterWatch:
         self.fault: str | None = None
         self._stamp: object = None
         # The list as it was last found, and the notes that led there.
-        self._found: tuple[Marks, list[Path]] | None = None
+        self.found: tuple[Marks, list[Path]] | None = None
 
     @property
     def touched(self) -> bool:
@@ -146,7 +148,7 @@ class _RosterWatch:
             now, self.fault = marks_of(self._roster), None
         except UserError as error:
             # Nobody can sign meanwhile. Once it is mended, it is compared with the last good list.
-            self.fault, self._found = str(error), None
+            self.fault, self.found = str(error), None
             return []
         if self.told is None and is_first_look:
             self.told = notes[0].before if notes else now
@@ -156,14 +158,14 @@ class _RosterWatch:
                 events += self._change(_BY_FILE, told, note.before)
                 events += self._change(note.by, note.before, note.after)
                 told = note.after
-        self._found = now, paths
+        self.found = now, paths
         return events + self._change(_BY_FILE, told, now)
 
     def confirm(self) -> None:
         """Note that the changes are committed. After a power cut before this, they are told again."""
-        if self._found is None:
+        if self.found is None:
             return
-        (self.told, notes), self._found = self._found, None
+        (self.told, notes), self.found = self.found, None
         with suppress(OSError, UserError):  # The next look tries again.
             for path in notes:
                 path.unlink()

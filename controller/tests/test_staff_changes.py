@@ -10,7 +10,7 @@ from controller.console.staff import MOST_NAMES, Supervisors
 from controller.floor.messages import LONGEST_MESSAGE
 from controller.journal.faults import JournalFault
 from controller.messages.narration import Narrator
-from controller.tests.services import Served
+from controller.tests.services import DEAL, PLAY_OUT, ROUND, Served
 
 EVENT = "supervisors-changed"
 
@@ -53,6 +53,21 @@ def test_a_command_is_told_within_a_checkup_with_who_gave_it_and_no_secret(table
     inventory = table.screen.health.inventory
     assert (inventory.supervisors, inventory.dealers) == (["Ana"], ["Bo"])
     assert not list(table.data_dir.glob("*.change-*"))
+
+
+@pytest.mark.parametrize("in_round", [False, True])
+def test_a_dealer_who_is_removed_finishes_the_round_and_starts_no_other(table, in_round):
+    for name in ("Bo", "Cy", "Di"):
+        command(table, f"dealer add {name}")
+    table.configure(table={"dealer_sign_in": True}).reload().then("dealer Bo")
+    command(table, "dealer remove Cy")
+    table.then(DEAL if in_round else ROUND)
+    command(table, "dealer remove bo")
+    table.then(PLAY_OUT) if in_round else table.wait(10)
+    assert "Sign in" in table.screen.view.prompt
+    assert table.stop().start().ask("advance").reason == "no_dealer"
+    table.then(f"dealer Di; {ROUND}")
+    assert [result["dealer"] for result in table.told("round-finished")] == ["Bo", "Di"]
 
 
 def test_a_name_added_again_in_another_case_is_a_new_pin(table):
