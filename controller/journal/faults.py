@@ -3,6 +3,7 @@
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from pathlib import Path
 
 import msgspec
 
@@ -17,6 +18,8 @@ _DAMAGE = (
     sqlite3.SQLITE_ERROR,
     sqlite3.SQLITE_CONSTRAINT,
 )
+# From "The Database Header" in SQLite's "Database File Format".
+_WRITE_VERSION_AT, _NEWEST_WRITE_VERSION = 18, b"\2"
 
 
 class JournalFault(Exception):
@@ -45,6 +48,19 @@ def as_journal_faults() -> Iterator[None]:
         raise JournalDamaged(cause) if cause else JournalFault(str(error)) from None
     except OSError as error:
         raise JournalFault(error.strerror) from None
+
+
+@contextmanager
+def blaming_header(path: Path) -> Iterator[None]:
+    """Tell a file that is read-only from one whose damaged header makes SQLite treat it so."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode == sqlite3.SQLITE_READONLY:
+            with path.open("rb") as file:
+                if file.read(_WRITE_VERSION_AT + 1)[_WRITE_VERSION_AT:] > _NEWEST_WRITE_VERSION:
+                    raise JournalDamaged("its header forbids writing") from None
+        raise
 
 
 @contextmanager

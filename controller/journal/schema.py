@@ -4,6 +4,7 @@ import sqlite3
 from collections.abc import Sequence
 from pathlib import Path
 
+from controller.errors import UserError
 from controller.files.migrations import apply_steps, known_format, stated_format
 from controller.journal.faults import JournalDamaged, JournalFault
 
@@ -61,7 +62,12 @@ def journal_path(data_dir: Path) -> Path:
 
 
 def version_of(db: sqlite3.Connection, path: Path) -> int:
-    return known_format(db, path, MIGRATIONS)
+    try:
+        return known_format(db, path, MIGRATIONS)
+    except UserError as too_new:
+        # One flipped bit looks the same, and only a person knows whether a newer release has run here.
+        cure = f"run sqlite3 on it, as its owner, with 'PRAGMA user_version = {len(MIGRATIONS)}'"
+        raise UserError(f"{too_new} If there was none, its header is damaged: {cure}.") from None
 
 
 def migrate(db: sqlite3.Connection, path: Path) -> None:

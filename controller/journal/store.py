@@ -15,7 +15,13 @@ from controller.errors import Refusal, UserError
 from controller.files.migrations import stated_format
 from controller.files.text import sync_folder
 from controller.journal import records
-from controller.journal.faults import JournalDamaged, JournalFault, as_journal_faults, unless_damaged
+from controller.journal.faults import (
+    JournalDamaged,
+    JournalFault,
+    as_journal_faults,
+    blaming_header,
+    unless_damaged,
+)
 from controller.journal.outbox import Outbox
 from controller.journal.prune import Pruner
 from controller.journal.records import JournalHead, RoundRecord, StoredEvent
@@ -138,7 +144,7 @@ class Journal(Outbox):
     def _transaction(self, head: JournalHead) -> Iterator[sqlite3.Connection]:
         """Commit the block with the head and the deliveries. After a fault, open the journal again."""
         db, head = self._connection, head._replace(delivered=self.delivered)
-        with as_journal_faults():
+        with as_journal_faults(), blaming_header(self.path):
             db.execute("BEGIN")
             yield db
             if head != self.head:

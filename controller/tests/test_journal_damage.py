@@ -10,6 +10,7 @@ from unittest.mock import Mock
 
 import pytest
 
+from controller.errors import UserError
 from controller.journal.witnesses import BOOKMARK
 from controller.messages.envelope import digest
 from controller.tests.journals import named_rounds, readable_events, run
@@ -302,3 +303,26 @@ def test_a_record_that_cannot_be_rebuilt_need_not_cost_the_whole_backup(table, t
     assert "--accept-damage" in run("restore", "--config", table.path, backup).err
     assert "rounds restored: 2." in run("restore", "--config", table.path, backup, "--accept-damage").out
     assert table.start().deliver()[: len(written)] == written
+
+
+def flip_in_header(table, at):
+    rounds(table, 1).stop()
+    content = bytearray(table.journal.path.read_bytes())
+    content[at] ^= 0xFF
+    table.journal.path.write_bytes(content)
+
+
+def test_a_header_that_forbids_writing_is_damage_and_costs_no_round(table):
+    flip_in_header(table, 18)
+    rounds(table.start().wait(1), 1)
+    assert "journal_replaced" in table.alerts()
+    assert len(results(table.deliver())) == 2
+
+
+def test_a_damaged_format_number_is_named_with_a_cure_that_works(table):
+    flip_in_header(table, 63)
+    with pytest.raises(UserError, match="its header is damaged") as refusal:
+        table.start()
+    table.journal.close()
+    table.sql(re.search(r"PRAGMA [^']+", str(refusal.value))[0])
+    assert len(results(rounds(table.start(), 1).deliver())) == 2
