@@ -13,7 +13,6 @@ from controller.journal.restore import restore
 @click.command("restore")
 @config_file
 @click.argument("source", type=click.Path(path_type=Path, readable=False))
-@click.option("--abandon-unsent", is_flag=True, hidden=True, expose_value=False)
 @click.option("--accept-damage", is_flag=True, help="Go on though some of the backup's records are damaged.")
 def command(config_path: Path, source: Path, accept_damage: bool) -> None:
     """Put back the backup SOURCE, and go on from it under a new journal ID. Stop the table first."""

@@ -88,7 +88,7 @@ def test_a_backup_of_an_altered_journal_says_so_and_is_not_restored(table, tmp_p
 
 def test_a_restore_sets_the_journal_aside_and_reuses_no_round_number(table, backup):
     table.rounds(2).journal.close()
-    ran = table.run("restore", "--abandon-unsent", backup)
+    ran = table.run("restore", backup)
     assert "begins at round 5" in ran.out
     (aside,) = table.journal.path.parent.glob("replaced-*")
     db = sqlite3.connect(aside / "journal.sqlite")
