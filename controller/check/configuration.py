@@ -9,7 +9,7 @@ from controller.check.staff import check_roster
 from controller.config import Config, load_config, load_rules
 from controller.config.document import Document
 from controller.config.findings import Finding, Grade
-from controller.config.load import needed_to_run
+from controller.config.load import needed_to_run, use_of_console
 from controller.config.paytable_checks import check_paytables
 from controller.console.staff import Dealers, Supervisors
 from controller.errors import UserError
@@ -58,7 +58,7 @@ def _still_needed(document: Document, rules: Rules) -> Iterator[str]:
     game = game_of(rules)
     keys, sections = needed_to_run(game)
     yield from (f"[table] {key}" for key in keys if key not in document.raw("table"))
-    sections += ["console"] * bool(game.forms)
+    sections += ["console"] * bool(use_of_console(document, game, shoe=None))
     yield from (f"[{section}]" for section in sections if section not in document.values)
 
 

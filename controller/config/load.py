@@ -156,22 +156,21 @@ def _data_dir(document: Document) -> Path:
     return document.path_of("table.data_dir", document.section("table", TableSection).data_dir)
 
 
-def _check_playable_without_console(document: Document, game: Game, shoe: Shoe, wired: set[str]) -> None:
-    if game.forms or (game.shoe and not shoe.settings.FOLLOWS_BACCARAT):
-        cure = "Add [console] with port = 8080."
-        raise document.error(
-            "console", f"is missing, and the dealer makes entries on it in {game.title}. {cure}"
-        )
+def use_of_console(document: Document, game: Game, shoe: Shoe | None) -> str | None:
+    """Say what only a console can do at this table, whatever is wired. None if there is nothing."""
+    if game.forms or (game.shoe and not (shoe and shoe.settings.FOLLOWS_BACCARAT)):
+        return f"the dealer makes entries on it in {game.title}"
     if document.section("table", TableSection).dealer_sign_in:
-        raise document.error(
-            "console", "is missing, and dealers sign in on it. Add [console] with port = 8080."
-        )
+        return "dealers sign in on it"
     for bet in game.side_bets.values():
         if any(isinstance(line.prize, MeterShare) for line in bet.lines):
-            cure = "Add [console] with port = 8080."
-            raise document.error(
-                "console", f"is missing, and a jackpot on {bet.label} is awarded on it. {cure}"
-            )
+            return f"a jackpot on {bet.label} is awarded on it"
+    return None
+
+
+def _check_playable_without_console(document: Document, game: Game, shoe: Shoe, wired: set[str]) -> None:
+    if use := use_of_console(document, game, shoe):
+        raise document.error("console", f"is missing, and {use}. Add [console] with port = 8080.")
     for name in () if game.shoe else ("advance", *game.antes, *game.decisions):
         if name not in wired:
             cure = "Wire it, or add [console] so that the dealer can use the screen."

@@ -34,10 +34,8 @@ def check_paytables(
         yield Finding(Grade.OK, "pay table", cap)
     meant = bool(chosen.get(ALLOW_PLAYER_EDGE))
     if edge := game.chosen and game.chosen.player_edge():
-        cure = f"Change [game] or, if that is meant, set {ALLOW_PLAYER_EDGE} = true under [paytables]."
-        yield (
-            Finding(Grade.WARNING, "game", edge) if meant else Finding(Grade.FAILED, "game", f"{edge} {cure}")
-        )
+        grade, words = _player_edge(edge, "Change [game]", meant)
+        yield Finding(grade, "game", words)
     for key, name in rules.paytable_names.items():
         if key in rules.not_offered:
             continue
@@ -85,15 +83,19 @@ def _edge(odds: BetOdds, meant: bool) -> _Remark:
     words = odds.edge_in_words()
     if -_CLEARLY * odds.standard_error <= odds.edge_at_most < 0:
         return Grade.WARNING, f"{words}. It may favour the player. Compare it with the maker's sheet."
-    if odds.edge_at_most < 0 and meant:
-        return Grade.WARNING, f"{words}. It favours the player."
     if odds.edge_at_most < 0:
-        cure = f"Lower the prizes or, if that is meant, set {ALLOW_PLAYER_EDGE} = true under [paytables]."
-        return Grade.FAILED, f"{words}. It favours the player. {cure}"
+        return _player_edge(f"{words}. It favours the player.", "Lower the prizes", meant)
     if odds.depends_on_stake:
         cure = "Give the bet a stake in its file, or a minimum under [limits]."
         return Grade.WARNING, f"{words}. A fixed prize favours a small enough stake. {cure}"
     return Grade.OK, f"{words}."
+
+
+def _player_edge(cause: str, cure: str, meant: bool) -> _Remark:
+    if meant:
+        return Grade.WARNING, cause
+    allow = f"set {ALLOW_PLAYER_EDGE} = true under [paytables]"
+    return Grade.FAILED, f"{cause} {cure} or, if that is meant, {allow}."
 
 
 def _lines_that_never_pay(odds: BetOdds) -> Iterator[_Remark]:

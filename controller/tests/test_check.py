@@ -43,6 +43,11 @@ def test_a_game_alone_passes_and_says_what_run_would_need(check):
     assert check('[table]\ngame = "criss-cross"', "check", "--devices").status == 1
 
 
+@pytest.mark.parametrize("lines", ['"pai-gow"', '"baccarat"', '"criss-cross"\ndealer_sign_in = true'])
+def test_what_run_would_need_includes_a_console_wherever_run_insists_on_one(check, lines):
+    assert "[mqtt], [console]." in check(f"[table]\ngame = {lines}").err
+
+
 def test_no_console_is_a_warning_except_in_pai_gow(check):
     keys_only = WHOLE.replace("[console]", "[sensors.wiring]\nadvance = 0\nante = [1]\n")
     keys_only = keys_only.replace("[table]", "[table]\nseats = 1")
