@@ -96,10 +96,8 @@ def _cut(files: Files, stream: Stream, horizon_ms: int, most: int) -> _Cut:
         if event.seq in awaited and event.received_ms >= horizon_ms:
             break
         head = event.head
-        if (
-            head.name == RoundStarted.name and in_round and not results_ahead
-        ):  # The last round was never finished.
-            cut = count, newest_ms
+        if head.name == RoundStarted.name and in_round and not results_ahead:
+            cut = count, newest_ms  # The last round was never finished.
         if (at_ms := event.moment(head).at_ms) >= horizon_ms:
             break
         newest_ms = max(newest_ms, at_ms)
