@@ -70,6 +70,9 @@ def test_a_whole_shoe_with_a_restart(baccarat, browser, late_values):
         winners = [event["data"]["winner"] for event in rig.floor.events("round-finished")]
         assert counts == [str(winners.count(side)) for side in ("banker", "player", "tie")]
         assert rig.floor.events("shoe-finished")[0]["data"]["burned"] == burned
+        rig.shoe.draw("9s")
+        expect(page.get_by_role("status")).to_have_text("No more bets")
+        expect(page.get_by_text("Shoe 2 · Coup 1")).to_be_visible()
         assert (posted, rig.floor.events("irregularity-flagged")) == ([], [])
 
 

@@ -16,7 +16,7 @@ def start(table: TableState) -> None:
     if table.round and not table.in_last_payout:
         raise Refusal("wrong_phase", "Count between rounds, or in a round's last payout.")
     if isinstance(table.handler, Betting) and table.felt.chips():
-        raise Refusal("chips_down", "Clear every spot before counting the deck.")
+        raise Refusal("chips_down", "Clear every spot before a count.")
     table.phases.tell("count")
     table.handler.count = Count(table.stock.left(table.round), table.round)
 
@@ -49,5 +49,6 @@ def _take(table: TableState, counted: DeckCounted) -> None:
             round.needs_count = False
     elif round and not round.flags.of_kind(Kind.WRONG_COUNT):
         # It leaves out the number expected, which a dealer must never be able to copy.
-        message = f"A stub of {counted.actual} does not complete the deck."
+        part, whole = ("count", "shoe") if round.game.shoe else ("stub", "deck")
+        message = f"A {part} of {counted.actual} does not complete the {whole}."
         round.flag(Flag(Kind.WRONG_COUNT, message), counted.expected, counted.actual)

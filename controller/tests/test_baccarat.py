@@ -212,6 +212,11 @@ def test_a_count_that_is_abandoned_still_ends_the_shoe():
     assert baccarat(f"{SHOE}; count; cards 5d; restart; advance").refusals == ["no_shoe"]
 
 
+def test_a_wrong_count_is_told_of_the_shoe_and_not_of_a_deck():
+    (flag,) = baccarat(f"{SHOE}; {NATURAL}; count 400").all(e.IrregularityFlagged)
+    assert flag.message == "A count of 400 does not complete the shoe."
+
+
 def test_more_copies_of_a_card_than_there_are_decks():
     played = baccarat(f"{SHOE}; {NATURAL}; advance; cards 9s; cards 9s", "decks = 2")
     assert (played.flags, played.view.display.rulings) == (["duplicate_card"], ["void"])

@@ -23,8 +23,13 @@ function draw() {
   roads.forEach(road);
 }
 
+/** A coup is in play that is not yet on the roads. */
+function isDealing() {
+  return state.round !== null && (state.display.step === "deal" || state.held);
+}
+
 function heading(shoe) {
-  const numbers = shoe?.number > 0 && `Shoe ${shoe.number} · Coup ${shoe.coups.length}`;
+  const numbers = shoe?.number > 0 && `Shoe ${shoe.number} · Coup ${shoe.coups.length + Number(isDealing())}`;
   return [el("h1", state?.display.title ?? "Baccarat"), el("p.status", { role: "status" }, status(shoe)), el("p.numbers", numbers)];
 }
 
@@ -43,8 +48,7 @@ function coup(shoe) {
   if (shoe.coups.length === 0 && state.round === null) {
     return shoe.first_card && shoe.stage !== "over" && el(".first", el("h2", "First card"), card(shoe.first_card));
   }
-  const isDealing = state.round !== null && (state.display.step === "deal" || state.held);
-  const [hands, winner] = isDealing ? [state.cards, null] : [shoe.last_coup, SIDES[shoe.coups.at(-1)[0]]];
+  const [hands, winner] = isDealing() ? [state.cards, null] : [shoe.last_coup, SIDES[shoe.coups.at(-1)[0]]];
   const side = (name) => {
     const cards = hands[name] ?? [];
     return el(

@@ -71,7 +71,7 @@ class Betting(Handler):
         elif bar := self._stock.bar_to_starting:
             return Prompt(bar.message)
         elif self._shift.deck_wrong:
-            text = "The deck is wrong. Count it again, or call a supervisor."
+            text = "The last count was wrong. Count again, or call a supervisor."
         elif self._awaits_sensors():
             text = "The sensors are offline. Check their cable, or key the wagers."
         elif felt.reshuffle:
