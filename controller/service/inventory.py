@@ -99,7 +99,6 @@ def rule_digests(rules: Rules) -> dict[str, str]:
         **{f"side_bets.{bet.spot}": bet.terms for bet in rules.side_bets},
         **{f"game.{key}": options.pop(key) for key in game.option_files},
         "game": options,
-        "limits": rules.limits,
         "max_payout": rules.max_payout,
         "rulings": {kind: sorted(set(rulings)) for kind, rulings in rules.rulings.items()},
         "deal": rules.deal,

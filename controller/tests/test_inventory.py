@@ -81,7 +81,6 @@ def test_each_rule_changes_its_own_digest_and_a_comment_changes_none(tmp_path):
         ("verify_amount", "verify_amount = 500"),
         ("count_every", "count_every = 20"),
         ("dealer_sign_in", "dealer_sign_in = true"),
-        ("limits", "[limits]\nante = [5, 50]"),
         ("rulings", '[rulings]\nexposed_card = ["void"]'),
     ],
 )

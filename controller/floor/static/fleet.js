@@ -13,7 +13,6 @@ const MOST_NAMED = 4;
 const RULES = {
   game: "Options",
   "game.house_way": "House way",
-  limits: "Limits in the file",
   max_payout: "Maximum payout",
   rulings: "Rulings",
   deal: "Way of dealing",
