@@ -15,13 +15,13 @@ import { closeAllSheets, closeOutdatedSheets, goBack, openSheet, sheetContent, t
 import { drawWith, redraw, table } from "./table.js";
 import { keysWithdrawal, openWagers, openWithdrawal } from "./wagers.js";
 
-const DECK_WRONG = "The last count found the deck wrong. Count it again, or call a supervisor.";
 const part = (id) => document.getElementById(id);
 const LAYERS = ["outage", "sheet", "hold", "play"].map(part);
 
 // The dealer has put a hold aside to look at the felt.
 let peeking = false;
 let drawnSheet;
+let drawnState;
 
 function front() {
   return LAYERS.find((layer) => !layer.hidden);
@@ -50,7 +50,8 @@ function statusContent({ station, display, devices, round }) {
 }
 
 function warningsOf({ station, display }) {
-  return [display.deck_wrong && DECK_WRONG, ...station.warnings].filter(Boolean);
+  const miscount = `The last count found the ${display.shoe ? "shoe" : "deck"} wrong. Count it again, or call a supervisor.`;
+  return [display.deck_wrong && miscount, ...station.warnings].filter(Boolean);
 }
 
 function warningsContent(state) {
@@ -97,7 +98,9 @@ drawWith(() => {
     if (front() !== wasInFront && front() === part("play")) restAdvance();
     if (front() !== wasInFront || sheet !== wasSheet) shieldLastTap();
     update(part("status"), statusContent(state));
-    drawPlay(state);
+    // A tap on a sheet changes nothing on the felt behind it.
+    if (front() === part("play") || state !== drawnState) drawPlay(state);
+    drawnState = state;
     followPicked();
   }
   for (const layer of LAYERS) layer.inert = layer !== front();

@@ -14,6 +14,7 @@ const FITS = [
   ...[1, 0.92, 0.84].map((scale) => ["dense", scale]),
   ...[1, 0.88, 0.76, 0.62, 0.48].map((scale) => ["dense tight", scale]),
 ];
+const lastFits = new WeakMap();
 const resizes = new ResizeObserver((entries) => entries.forEach(({ target }) => fit(target)));
 
 /**
@@ -34,7 +35,6 @@ export function drawFelt(element, state, { centre, ...input } = {}) {
       el(".centre", centre || houseCards(state) || notice(state)),
     ),
   );
-  // Fitting a crowded felt lays it out many times, and most redraws change only what is in front of it.
   if (element.innerHTML !== drawn) fit(element, scrolled);
 }
 
@@ -44,7 +44,7 @@ function hasSeats({ display, devices }) {
 }
 
 /**
- * Take the first way of drawing in which everything fits. Print stops shrinking at the page's --least-print.
+ * Take the roomiest way of drawing in which everything fits. Print stops shrinking at the page's --least-print.
  * If even the last is too large, a seat's list scrolls, and says so.
  */
 function fit(element, scrolled = scrollOf(element)) {
@@ -52,11 +52,17 @@ function fit(element, scrolled = scrollOf(element)) {
   const boxes = [...element.querySelectorAll(".cloth, .seat, .lines, .spots, .line, .centre")];
   const seats = [...element.querySelectorAll(".seat")];
   for (const seat of seats) seat.classList.remove("more");
-  for (const [layout, scale] of FITS) {
+  function fits(index) {
+    lastFits.set(element, index);
+    const [layout, scale] = FITS[index];
     element.dataset.layout = layout;
     element.style.setProperty("--fit", scale);
-    if (!boxes.some(spills)) return;
+    return !boxes.some(spills);
   }
+  // Each try lays the felt out, and a card or a chip seldom changes the answer. So the search starts at the last one.
+  let index = lastFits.get(element) ?? 0;
+  while (index > 0 && fits(index - 1)) index--;
+  for (; index < FITS.length; index++) if (fits(index)) return;
   const isCut = (list) => list.scrollHeight > list.clientHeight + 1;
   for (const seat of seats) seat.classList.toggle("more", [...seat.querySelectorAll(".lines, .spots")].some(isCut));
   for (const [list, top] of scrolled) list.scrollTop = top;

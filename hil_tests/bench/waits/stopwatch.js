@@ -5,7 +5,7 @@
   const [SHORTEST_PAUSE_MS, LONGEST_GUARD_MS] = [300, 600];
   const { setTimeout: later, clearTimeout: cancel, fetch: send, EventSource: Feed } = window;
   const paused = new Map();
-  let [changed, awaited] = [0, 0];
+  let [changed, awaited, answered] = [0, 0, 0];
 
   window.setTimeout = (action, ms, ...values) => {
     if (!(ms >= SHORTEST_PAUSE_MS)) return later(action, ms, ...values);
@@ -28,6 +28,7 @@
   new MutationObserver(() => {
     document.documentElement.getBoundingClientRect();
     changed = performance.now();
+    answered ||= changed;
   }).observe(document, { subtree: true, childList: true, attributes: true, characterData: true });
 
   window.whenStill = async () => {
@@ -42,7 +43,7 @@
   const wordsOf = (button) =>
     button.ariaLabel ?? [...button.childNodes].filter((part) => part.nodeName !== "KBD").map((part) => part.textContent).join("");
 
-  /** `target` is how a button's label starts, or a selector that starts with "#". */
+  /** `target` is how a button's label starts, or a selector that starts with "#". Gives the times of the first change and the last. */
   window.timeTap = async (target) => {
     await whenStill();
     for (const [id, { action, ms }] of [...paused]) if (ms <= LONGEST_GUARD_MS && paused.delete(id)) action();
@@ -52,11 +53,12 @@
     if (!button) throw new Error(`There is no ${target} among: ${buttons.map(wordsOf).join(", ")}`);
     await new Promise((then) => requestAnimationFrame(() => later(then)));
     const began = performance.now();
+    answered = 0;
     button.click();
     const taken = (await whenStill()) - began;
     if (taken < 0) throw new Error(`${target} changed nothing.`);
     const refusal = document.querySelector(".refusal, .sheet-heading .problem")?.textContent;
     if (refusal) throw new Error(`${target} was refused: ${refusal}`);
-    return taken;
+    return [answered - began, taken];
   };
 }

@@ -13,17 +13,17 @@ from hil_tests.rigs.release import released_tablectl
 
 ROUNDS = 7
 _LOCK, _SETTLE, _FINISH = "Advance", "Advance to the payout", "Advance from the payout"
-_HOME = "Back to the felt"
+_HOME, _COMMAND, _FIGURE = "Back to the felt", "a supervisor's command", "Correct, until its figure"
 # The taps of a walk through the sheets. A pair is a row's name and what is tapped.
 _MENUS = (
     "Menu", "Change dealer", ("a letter", "A"), "Back",
     "Recall", "Correct", "Back", "Find a round", ("a digit", "1"), "Back", "Back",
-    "Supervisor", "Limits", "Back", "Seats", ("a supervisor's command", "Seat 1"), "Back", "Back", "Back",
+    "Supervisor", "Limits", "Back", "Seats", (_COMMAND, "Seat 1"), "Back", "Back", "Back",
     (_HOME, "Back"), ("a seat", "#felt .seat"), (_HOME, "Back"),
 )  # fmt: skip
 _MISDEAL = ("Misdeal", "Exposed card", "Void round")
 # A tap that 1.1.0's Three Card Poker lacks is set beside the one that does the most similar work.
-_LIKE = {"dice": _LOCK, "set": _LOCK, "Cut card": "Misdeal", "Bank": "Misdeal"}
+_LIKE = {"dice": _LOCK, "set": _LOCK, "Cut card": "Misdeal", "Bank": "Misdeal", _FIGURE: _COMMAND}
 _OPTIONS = {"pai-gow": {"banking": True}}
 
 
@@ -96,4 +96,7 @@ class _Dealer:
             self._tap(*((tap, tap) if isinstance(tap, str) else tap))
 
     def _tap(self, name, target):
-        self.times[name].append(self._page.evaluate("target => timeTap(target)", target))
+        first, last = self._page.evaluate("target => timeTap(target)", target)
+        if name == "Correct":  # Its sheet takes keys at once. What the rules would pay is asked of the table.
+            self.times[_FIGURE].append(last)
+        self.times[name].append(first if name == "Correct" else last)
