@@ -71,7 +71,7 @@ def _main_game(table: PayTable, usual: PayTable) -> _Remark:
         f"{ours.name} pays {ours.prize}, not {theirs.prize}"
         for ours, theirs in zip(table.lines, usual.lines, strict=True)
         if isinstance(ours.prize, Odds) and isinstance(theirs.prize, Odds)
-        if ours.prize.pays * theirs.prize.per > theirs.prize.pays * ours.prize.per
+        if ours.prize.to_one > theirs.prize.to_one
     ]
     if not higher:
         return Grade.OK, "part of the main game."

@@ -71,7 +71,7 @@ def count(bet_terms: BetTerms) -> Edge | None:
         if line is None or (odds.bet.collected and isinstance(prize, Odds | Fixed)):
             on_cent += chance
         if isinstance(prize, Odds):
-            on_cent -= chance * Fraction(prize.pays, prize.per)
+            on_cent -= chance * prize.to_one
         if isinstance(prize, Fixed):
             on_wager -= chance * prize.cents
     return Edge(on_cent, on_wager, -odds.envy)

@@ -192,11 +192,9 @@ def wager_lines(wagers: Sequence[e.SettledWager], labels: Mapping[str, str], cur
 def _win_words(wager: e.SettledWager, currency: str) -> str:
     # A banker's win has no odds.
     rate = f" at {wager.prize or f'{wager.odds} to 1'}" if wager.prize or wager.odds else ""
-    if wager.net_cents is None:
+    if (handed_over := wager.handed_over_cents) is None:
         # With a known stake and odds, only the cap can be in doubt.
         return f"{rate}, up to the cap" if wager.stake_cents and wager.odds else rate
-    # A collected stake is in the tray already, so the dealer hands over the whole prize.
-    handed_over = wager.net_cents + (wager.stake_cents or 0) * wager.collected
     return f" {format_money(handed_over, currency)}{rate}{', CAPPED' if wager.capped else ''}"
 
 

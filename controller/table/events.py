@@ -44,6 +44,11 @@ class SettledWager(Struct, frozen=True, omit_defaults=True):
     # Its chip was taken after the lock, so the dealer hands over the net and the stake.
     collected: bool = False
 
+    @property
+    def handed_over_cents(self) -> int | None:
+        """What the dealer pays for a win. A collected stake is in the tray, and is not kept back twice."""
+        return None if self.net_cents is None else self.net_cents + (self.stake_cents or 0) * self.collected
+
 
 class Irregularity(Struct, frozen=True, omit_defaults=True):
     kind: str

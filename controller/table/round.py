@@ -16,7 +16,7 @@ from controller.games.declaring.steps import Deal, FaceUpDeal, Settle
 from controller.games.declaring.wagers import Outcome
 from controller.games.paying.side_bets import SideBet
 from controller.table import events
-from controller.table.cards.deal import MOST_CARDS, DealtCards
+from controller.table.cards.deal import DealtCards
 from controller.table.cards.old_upcard import Upcard
 from controller.table.cards.sightings import Sightings
 from controller.table.cards.stock import Stock
@@ -59,7 +59,7 @@ class Round:
         self.watched_seats = self.seats if game.antes else range(1, rules.seats + 1)
         self.wager_rules = wager_rules
         self.ledger = Ledger(game, wager_rules, rules.max_payout, bank)
-        self.cards = DealtCards(MOST_CARDS if game.shoe else len(game.deck))
+        self.cards = DealtCards(stock.most_cards)
         self._last_deal: Deal | None = None
         # From the start of a deal until the dealer advances past it.
         self.deal_is_open = False

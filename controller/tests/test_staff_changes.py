@@ -65,6 +65,7 @@ def test_a_dealer_who_is_removed_finishes_the_round_and_starts_no_other(table, i
     command(table, "dealer remove bo")
     table.then(PLAY_OUT) if in_round else table.wait(10)
     assert "Sign in" in table.screen.view.prompt
+    assert (table.screen.view.display.dealer, table.screen.view.display.next_dealer) == (None, None)
     assert table.stop().start().ask("advance").reason == "no_dealer"
     table.then(f"dealer Di; {ROUND}")
     assert [result["dealer"] for result in table.told("round-finished")] == ["Bo", "Di"]

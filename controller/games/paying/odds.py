@@ -163,7 +163,7 @@ def _net_prize(verdict: Verdict) -> Odds | Push | None:
     if not isinstance(verdict.prize, Odds):
         return PUSH if verdict.outcome is Outcome.PUSH else None
     kept = 1 - verdict.commission.percent / 100 if verdict.commission else 1
-    net = Fraction(verdict.prize.pays, verdict.prize.per) * kept
+    net = verdict.prize.to_one * kept
     return Odds(*net.as_integer_ratio()) if net else PUSH
 
 

@@ -79,8 +79,8 @@ def _worth(hand: str, odds: object, family: Family) -> Fraction:
     if texts and isinstance(odds, str):
         with suppress(ValueError):
             match read_prize(odds):
-                case Odds(pays, per):
-                    return Fraction(pays, per)
+                case Odds(to_one=worth):
+                    return worth
                 case Push() if family.default.pays[hand] == str(PUSH):
                     return Fraction()
     raise UserError(

@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from fractions import Fraction
 
 from controller.errors import UserError
 from controller.money import to_cents, to_units
@@ -24,6 +25,10 @@ class Odds:
 
     def __str__(self) -> str:
         return f"{self.pays} to {self.per}"
+
+    @property
+    def to_one(self) -> Fraction:
+        return Fraction(self.pays, self.per)
 
     @property
     def whole(self) -> int | None:

@@ -16,6 +16,7 @@ from controller.table.round import Round
 class FreshDeck(Stock):
     def __init__(self, game: Game) -> None:
         self._game = game
+        self.most_cards = self.shown_size = len(game.deck)
 
     @property
     def after_a_slip(self) -> str:
@@ -82,3 +83,6 @@ class FreshDeck(Stock):
 
     def can_count_by_hand(self, round: Round | None) -> bool:
         return round is not None and bool(round.cards.drawn) and not round.cards.short
+
+    def has_stub(self, round: Round | None) -> bool:
+        return round is not None and len(round.cards.drawn) < self.most_cards and super().has_stub(round)

@@ -31,16 +31,17 @@ _TELLTALE_RUN = 10
 _SHOES_REMEMBERED = 2
 _RANK_ORDERS = ("A23456789TJQK", "KQJT98765432A")
 # Makers differ in the order of the suits, and in which way each suit runs. A run spans at most two.
-_NEW_DECKS = [
+_NEW_DECKS = " ".join(
     "".join(rank + suit for suit, ranks in zip(suits, orders, strict=True) for rank in ranks)
     for suits in permutations(SUITS, 2)
     for orders in product(_RANK_ORDERS, repeat=2)
-]
+)
 _NO_SHOE = Refusal("no_shoe", "Shuffle a shoe, and start it with New shoe.")
 
 
 class Shoe(Stock):
     to_start = "Draw the first card, or advance to lock the bets."
+    most_cards = MOST_CARDS
 
     def __init__(self, game: Game, rules: ShoeRules, felt: Felt, emit: Callable[[e.Event], None]) -> None:
         self._game, self._rules, self._felt, self._emit = game, rules, felt, emit
@@ -194,7 +195,7 @@ class Shoe(Stock):
         if len(run) < _TELLTALE_RUN or UNREAD in run:
             return False
         ways = _text(run), _text(reversed(run))
-        return any(way in known for known in (*self._state.earlier, *_NEW_DECKS) for way in ways)
+        return any(way in known for known in (*self._state.earlier, _NEW_DECKS) for way in ways)
 
     def rulings(self, round: Round, kind: Kind) -> Sequence[Ruling]:
         chosen = round.opening.rules.rulings.get(kind, usual_rulings(kind, from_shoe=True))
@@ -253,7 +254,7 @@ class Shoe(Stock):
 
     def _end_if_spent(self) -> None:
         """End a shoe whose cut card was never reported, before a coup could run out of cards."""
-        if self.left(None).size + bool(self._state.carried) < self._game.cards_in(self._game.place):
+        if len(self._whole) - len(self._state.drawn) // 2 < self._game.cards_in(self._game.place):
             self._end()
 
     # Counts, and the screen.
@@ -262,8 +263,11 @@ class Shoe(Stock):
         state = self._state
         drawn = _cards(state.drawn + state.carried)
         drawn += [each.card for each in round.cards.drawn] if round else []
-        whole = self._game.deck * (state.decks or self._rules.decks)
-        return Left(Counter(whole) - Counter(drawn), len(whole) - len(drawn), is_one_deck=False)
+        return Left(Counter(self._whole) - Counter(drawn), len(self._whole) - len(drawn), is_one_deck=False)
+
+    @property
+    def _whole(self) -> Sequence[Card]:
+        return self._game.deck * (self._state.decks or self._rules.decks)
 
     def can_count_by_hand(self, round: Round | None) -> bool:
         return bool(self._state.number) and not (round and round.cards.short)

@@ -30,6 +30,10 @@ class Left(NamedTuple):
 
 class Stock(ABC):
     to_start: ClassVar[str] = "Advance to lock the bets."
+    # The most cards that one round can draw.
+    most_cards: int
+    # What a count between rounds should come to, if the screen may say so.
+    shown_size: int | None = None
 
     @property
     @abstractmethod
@@ -80,6 +84,10 @@ class Stock(ABC):
 
     @abstractmethod
     def can_count_by_hand(self, round: "Round | None") -> bool: ...
+
+    def has_stub(self, round: "Round | None") -> bool:
+        """Whether there are undrawn cards that the dealer could count now."""
+        return self.can_count_by_hand(round)
 
     def counted_through_shoe(self, round: "Round | None") -> None:  # noqa: B027
         """A card has been drawn for a count."""

@@ -32,7 +32,8 @@ from controller.table.table import Table
 
 def view_of(table: Table) -> View:
     round = table.round
-    prompt, action = _what_to_do(table)
+    chips = [] if table.closed else _chips(table)
+    prompt, action = _what_to_do(table, chips)
     return View(
         game=table.game.name,
         phase=table.phases.phase,
@@ -43,17 +44,18 @@ def view_of(table: Table) -> View:
         prompt="Scan that card again." if table.rescan and not (round and round.held) else prompt,
         cards=round.cards.face_up if round else {},
         devices={device.value: device not in table.felt.offline for device in devices_of(table.rules)},
-        display=_display(table, action),
+        display=_display(table, chips, action),
     )
 
 
-def _display(table: Table, action: str | None) -> Display:
+def _display(table: Table, chips: list[ChipView], action: str | None) -> Display:
     game, rules, shift, round = table.game, table.rules, table.shift, table.round
     handler, decision, form, count = table.handler, table.decision, table.open_form, table.count
     held = table.is_held()
     stage = round.ledger.in_hand if round else None
     uncounted = shift.rounds_since_count + (round is not None)
-    dealer = (round.opening.shift if round else shift).dealer
+    next_dealer = None if shift.awaits_sign_in(rules) else shift.dealer
+    dealer = round.opening.shift.dealer if round else next_dealer
     withdrawing = isinstance(table.phases.step, Withdraw)
     limits, coming = table.wager_rules().limits, shift.limits_under(rules, game)
     flags = round.flags.open if round else []
@@ -79,7 +81,7 @@ def _display(table: Table, action: str | None) -> Display:
             if spot.name not in rules.not_offered
         ],
         limits=limits,
-        chips=[] if table.closed else _chips(table),
+        chips=chips,
         dealer=dealer,
         seats_off=shift.seats_off,
         dealt_in=round.seats if round else [],
@@ -99,19 +101,19 @@ def _display(table: Table, action: str | None) -> Display:
         refusal=table.refusal,
         can_reopen=round is not None and not round.cards.drawn,
         can_count=not held and (table.in_last_payout if round else not table.closed),
-        can_count_stub=_has_stub(table) and not (count or table.closed),
+        can_count_stub=table.stock.has_stub(round) and not (count or table.closed),
         count_needed=round is not None and round.needs_count and round.cards.complete,
-        count=(count.counted, None if round or game.shoe else len(game.deck)) if count else None,
+        count=(count.counted, None if round else table.stock.shown_size) if count else None,
         counted=_count_view(table.counted) if table.counted else None,
         count_due=rules.count_every is not None
         and uncounted >= rules.count_every
-        and (not round or _has_stub(table)),
+        and (not round or table.stock.has_stub(round)),
         reshuffle=table.felt.reshuffle,
         confirmed=round.sightings.complete() if round and round.sightings else [],
         deck_wrong=shift.deck_wrong,
         joker=JOKER in game.deck,
         sign_in=rules.dealer_sign_in,
-        next_dealer=None if shift.dealer == dealer else shift.dealer,
+        next_dealer=None if next_dealer == dealer else next_dealer,
         next_limits={
             spot: coming.get(spot) for spot in limits | coming if coming.get(spot) != limits.get(spot)
         },
@@ -143,12 +145,6 @@ def coup_of(game: Game, face_up: Cards, winner: str | None) -> CoupView | None:
         for place, cards in hands.items()
     }
     return CoupView(totals, winner)
-
-
-def _has_stub(table: Table) -> bool:
-    round = table.round
-    has_cards = table.game.shoe or (round and len(round.cards.drawn) < len(table.game.deck))
-    return bool(has_cards) and table.stock.can_count_by_hand(round)
 
 
 def _discardable(round: Round) -> dict[int, tuple[str, int]]:
@@ -196,7 +192,7 @@ def _chips(table: Table) -> list[ChipView]:
     ]
 
 
-def _what_to_do(table: Table) -> Prompt:
+def _what_to_do(table: Table, chips: list[ChipView]) -> Prompt:
     round = table.round
     if round and round.held:
         bar = referee.bar_to_playing_on(round)
@@ -206,19 +202,20 @@ def _what_to_do(table: Table) -> Prompt:
     text, action = table.handler.prompt()
     if table.in_last_payout and not table.count:
         action = "Finish round"
-    return Prompt(" ".join([*_chores(table), text]), action)
+    return Prompt(" ".join([*_chores(table, chips), text]), action)
 
 
-def _chores(table: Table) -> Iterator[str]:
+def _chores(table: Table, chips: list[ChipView]) -> Iterator[str]:
     """What the dealer should do before the step's own work."""
-    game, round, keying = table.game, table.round, table.keying()
+    game, round = table.game, table.round
     if round and table.shift.returns:
         yield f"Return the wagers shown at {name_seats(sorted({each.seat for each in table.shift.returns}))}."
     if table.handler.kind in ("bet", "deal", "decide"):
         listed = {(each.seat, each.spot) for each in table.shift.returns}
-        for at, chip in sorted(table.felt.chips().items()):
-            if keying.is_stray(chip) and at not in listed and not (round and at in round.ledger.wagers):
-                yield f"Seat {chip.seat} has no ante: hand back the chip on {game.spot[chip.spot].label}."
+        for seat, spot in sorted(
+            {(chip.seat, chip.spot) for chip in chips if chip.state == "stray"} - listed
+        ):
+            yield f"Seat {seat} has no ante: hand back the chip on {game.spot[spot].label}."
     for wager in round.ledger.wagers.values() if round else ():
         if wager.withdrawn and wager.position in table.felt.sensed and not table.felt.keyed(*wager.position):
             label = game.spot[wager.chip.spot].label

@@ -24,15 +24,13 @@ def pay_list(
 
 
 def _line(wager: SettledWager, collected: bool, award: int | None) -> PayLine:
-    collected, fixed = collected or wager.collected, Fixed.named(wager.prize)
-    net, stake = wager.net_cents, wager.stake_cents
+    wager, fixed = replace(wager, collected=collected or wager.collected), Fixed.named(wager.prize)
     if wager.spot == BANK:
-        cents = abs(net) if net else None
+        cents = abs(wager.net_cents) if wager.net_cents else None
     elif wager.outcome is not Outcome.WIN:
-        cents = stake
-    elif net is None:
+        cents = wager.stake_cents
+    elif wager.net_cents is None:
         cents = fixed.cents if fixed else award
     else:
-        # The net of a collected wager is less its stake, which the dealer must not keep back a second time.
-        cents = net + (stake or 0) if collected else net
-    return PayLine(**asdict(replace(wager, collected=collected)), cents=cents, fixed=fixed is not None)
+        cents = wager.handed_over_cents
+    return PayLine(**asdict(wager), cents=cents, fixed=fixed is not None)

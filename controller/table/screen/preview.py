@@ -64,10 +64,10 @@ def due(command: Correct, finished: Finished, round: Round) -> Due | None:
     collected, wager = ledger.is_collected(spot), ledger.wagers.get((seat, spot))
     award = wager.award if wager else None
     net, commission = price(stake, verdict, unit=ledger.rules.unit, collected=collected, award=award)
-    line = SettledWager(seat, spot, stake, verdict.outcome, None, None, net)
+    line = SettledWager(seat, spot, stake, verdict.outcome, None, None, net, collected=collected)
     if net is None or _cap_could_bind(line, finished, round):
         return None
-    prize = net + stake if collected and verdict.outcome is Outcome.WIN else None
+    prize = line.handed_over_cents if collected and verdict.outcome is Outcome.WIN else None
     return Due(verdict.outcome, stake, net, commission, prize)
 
 

@@ -41,7 +41,7 @@ class LargeWins:
         if verdict.outcome is not Outcome.WIN:
             return False
         if threshold and isinstance(prize, Odds):
-            return prize.pays >= threshold * prize.per
+            return prize.to_one >= threshold
         if threshold and isinstance(prize, Fixed):
             stake = self._ledger.wagers[seat, verdict.paid_on or verdict.spot].stake
             return prize.cents >= threshold * (stake or 0)
