@@ -22,7 +22,7 @@ _TOP_IN_POINTS: _Top = (9, 0)
 
 
 def spots_under_cap(started: Started | None, lines: Sequence[Line]) -> set[str]:
-    """A seat's wins share its cap, so it could bind if their top prizes together are more than it."""
+    """Gives the spots that a cap could cut, as their top prizes together are more than it."""
     if started is None or started.game not in GAMES or (cap := _cap_of(started)) is None:
         return set()
     covered = [line for line in lines if cap.spots is None or line.wager.spot in cap.spots]
@@ -42,7 +42,7 @@ def spots_under_cap(started: Started | None, lines: Sequence[Line]) -> set[str]:
 
 
 def _cap_of(started: Started) -> MaxPayout | None:
-    """A round under older rules does not say, so it is taken to have had its game's usual cap."""
+    """Gives a round's cap. One under older rules does not state it, and is given its game's usual cap."""
     usual = GAMES[started.game].max_payout_cents
     if usual and not RulesVersion(started.rules_version).tells_cap:
         return MaxPayout(usual)
@@ -63,7 +63,7 @@ def _top_of_terms(encoded: bytes) -> _Top:
 
 @cache
 def _top_of_main_game(name: str) -> _Top:
-    """It errs on the high side, by taking the best line of any of the game's own pay tables."""
+    """Gives the best line of any of a game's own pay tables, which errs on the high side."""
     game = GAMES[name]
     families = (family for key, family in game.paytables.items() if key not in game.side_bets)
     return _top([line for family in families for table in family.tables.values() for line in table.lines])

@@ -41,7 +41,7 @@ class Edges:
         self._counts: dict[str, Future[Edge | None]] = {}
 
     def of_main_wager(self, game: str, spot: str) -> Edge | None:
-        """A stated edge is all on the antes. A blind, or a wager that must equal the ante, adds nothing."""
+        """Gives a main wager's edge. The stated edge is all on the antes, so any other wager adds nothing."""
         if game not in self._stated or not is_main_wager(game, spot) or not GAMES[game].antes:
             return None
         is_ante = "ante" in (spot, GAMES[game].spot[spot].limit_group)

@@ -78,6 +78,6 @@ def each_day(first: date, last: date) -> list[date]:
 
 @lru_cache(maxsize=1024)
 def _end_ms(days: GamingDays, day: date) -> int:
-    """A new rule cannot move a day's end back into the days that were pruned before it."""
+    """Gives the moment at which a day ends. A new rule cannot move it back into a pruned day."""
     ends = [(days.rule_of(day), day), *((era.rule, era.last_day) for era in days.eras if era.last_day < day)]
     return max(rule.first_ms(datetime.combine(day + DAY, rule.starts)) for rule, day in ends)

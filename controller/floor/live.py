@@ -94,7 +94,7 @@ class LiveState:
             self._redraw(table)
 
     def check_silence(self, now: float, now_ms: int, *, listening: bool) -> None:
-        """Silence counts against a table only while the monitor could have heard it."""
+        """Mark silent tables as offline. Silence counts only while the monitor could have heard them."""
         with self._lock:
             for table in self._tables.values():
                 if not listening:

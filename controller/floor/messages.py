@@ -148,7 +148,7 @@ class Finished(Struct, frozen=True):
 
     @property
     def never_began(self) -> bool:
-        """It ended before any card can have left the shoe."""
+        """Whether the round ended before any card can have left the shoe."""
         return not (self.cards or self.irregularities)
 
     def wager(self, position: Position) -> Wager | None:
@@ -357,7 +357,7 @@ def address(prefix: str, topic: str, payload: bytes) -> topics.Topic:
 
 
 def read_event(topic: topics.Topic, body: bytes) -> Arrival:
-    """The broker's ACL vouches for the topic alone, so an envelope may not claim to be anything else."""
+    """Decodes an event. It must agree with its topic, since that is all that the broker's ACL checks."""
     head = decode(body, Head)
     replayed = topic.leaf == topics.REPLAY
     if head.source != f"/tables/{topic.table_id}":

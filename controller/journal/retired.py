@@ -44,7 +44,7 @@ class RetiredJournal(Outbox):
 
     @property
     def event_range(self) -> EventRange:
-        """The floor waits for an event with the hash that is offered, so it must be the last one's."""
+        """What it can send. The floor waits for the hash that is offered, so only a proved one is given."""
         return msgspec.structs.replace(super().event_range, digest=self._last_digest)
 
     def close(self) -> None:

@@ -121,7 +121,7 @@ def unreadable(head: Head) -> Alarm:
 
 
 def two_forms(head: Head, named: InRound | None) -> Alarm:
-    """A result that is not counted has an alert of its own, so that each such round is named."""
+    """Gives the alarm for two events with one ID. Each round that goes uncounted has its own alert."""
     message = (
         f"{_event(head.journal, head.seq)} has come in two different forms. Both are kept, and only the "
         "first is counted. Look for a copied journal, and run tablectl verify at the table."

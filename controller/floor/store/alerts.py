@@ -135,7 +135,7 @@ def was_raised(record: Connection, table_id: str, alarm: Alarm) -> bool:
 
 
 def end(record: Connection, table_id: str, ending: Ending, at_ms: int, after_seq: int) -> bool:
-    """Says whether any alert changed. Events may come in any order, so none raised after `after_seq` does."""
+    """End the causes that were raised up to `after_seq`, and say whether there were any."""
     clauses = f"INDEXED BY lasting_alerts {_ABOUT} AND lasting AND seq <= ?"
     found = [
         alert

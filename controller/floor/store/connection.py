@@ -50,7 +50,7 @@ class Connection(sqlite3.Connection):
 
     @contextmanager
     def transaction(self, *, synced: bool = True) -> Iterator[None]:
-        """A power cut may undo one that is not `synced`, which suits work that a cursor would do again."""
+        """Commit the block. Unless it is `synced` a power cut may undo it, which suits a cursor's work."""
         self.run(f"PRAGMA synchronous = {'FULL' if synced else 'NORMAL'}")
         self.run("BEGIN")
         try:

@@ -98,7 +98,7 @@ class Database:
         self._held.close()
 
     def read(self, query: Callable[[Files], _T]) -> _T:
-        """Any thread may call this. Damage that the query meets is left for the writer to mend."""
+        """Run a query on a snapshot, from any thread. Damage that it meets is left for the writer to mend."""
         openings = self._openings
         try:
             with reading(self.data_dir) as files:
@@ -264,7 +264,7 @@ def _configure(db: Connection) -> None:
 
 @contextmanager
 def _folder_locked(data_dir: Path, kind: int) -> Iterator[None]:
-    """Readers share it as they open the files, so that none pairs a new file with an old one's log."""
+    """Lock the folder while files are opened, so that no reader pairs a new file with an old one's log."""
     folder = os.open(data_dir, os.O_RDONLY)
     try:
         fcntl.flock(folder, kind)

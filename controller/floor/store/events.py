@@ -73,7 +73,7 @@ def numbered(record: Connection, stream: int, seq: int) -> list[Stored]:
 
 
 def with_hash(record: Connection, stream: int, seq: int, digest: str) -> Stored | None:
-    """An empty hash, which is what the `health` of release 1.0.0 has, matches any."""
+    """Finds an event by its number and hash. An empty hash, as in the `health` of 1.0.0, matches any."""
     return next((each for each in numbered(record, stream, seq) if digest in ("", each.digest)), None)
 
 

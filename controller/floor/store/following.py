@@ -15,7 +15,7 @@ EVENTS_IN_A_STEP = 50
 
 
 def follow(files: Files, update: Update, just_stored: int = 0, *, more_to_come: bool = False) -> bool:
-    """Says whether a cursor is still behind. Alerts have their own, so no rebuild delays or repeats one."""
+    """Take a step, and say whether more is due. Alerts have their own cursor, so a rebuild repeats none."""
     (record, derived), most = files, just_stored + EVENTS_IN_A_STEP
     with derived.transaction(synced=False):
         booking = Booking(files)
@@ -56,7 +56,7 @@ def _alert(files: Files, update: Update, event: Stored) -> None:
 
 
 def _currency(files: Files, table_id: str, head: Head, named: InRound | None) -> str | None:
-    """A correction does not give its currency. Its round does, if that has been booked."""
+    """Gives a correction's currency, which is known only once its round has been booked."""
     row = rounds.find(files, table_id, named.round_id) if named and head.name == RoundCorrected.name else None
     finish = events.get(files.record, row.finished) if row else None
     return decode(finish.head.data, Finished).currency if finish else None

@@ -93,7 +93,7 @@ class LegacyRecord:
                     yield self._event(stream, received_ms, None, body)
 
     def gaps(self) -> Iterator[Gap]:
-        """The events show every gap but one at the end of a journal."""
+        """Gives the gap that may end each journal. The events themselves show all the others."""
         for id, (table_id, _, top, _) in self._streams.items():
             yield Gap(table_id, self._journal_and_start(id)[0], top, "", top, None, 0)
 
@@ -114,7 +114,7 @@ class LegacyRecord:
         return next((int(at_ms) for (at_ms,) in rows), None)
 
     def _is_contradicted(self, stream: int, seq: int, body: bytes) -> bool:
-        """An event of format 1 has no checksum, so it is tested against the hash in the next one."""
+        """Says whether the next event's hash shows this one to be damaged. Format 1 has no checksums."""
         query = "SELECT body FROM events WHERE stream = ? AND seq BETWEEN ?2 + 1 AND ?2 + 2 ORDER BY seq"
         earlier, broken = body, []
         for step, (later,) in enumerate(self._select(query, stream, seq), 1):
@@ -128,7 +128,7 @@ class LegacyRecord:
         return broken in ([True], [True, False]) and not self._select(alerted, self._streams[stream][0])
 
     def _journal_and_start(self, stream: int) -> tuple[str, str]:
-        """A later history of a journal had a stream of its own, named like `<journal>~2`."""
+        """Gives a stream's journal and start. A later history's stream was named like `<journal>~2`."""
         name = self._streams[stream][1]
         journal, mark, ordinal = name.rpartition("~")
         return (journal, mark + ordinal) if stream in self._branches else (name, "")
@@ -143,7 +143,7 @@ class LegacyRecord:
 
     @cached_property
     def _branches(self) -> dict[int, tuple[int, int]]:
-        """Each has its parent, and the last round that it shares with that."""
+        """Gives, for each later history, its parent stream and the last round that the two share."""
         rows = self._select("SELECT stream, parent, shared_rounds FROM branches WHERE parent < stream")
         return {stream: (parent, shared) for stream, parent, shared in rows if stream in self._streams}
 
@@ -151,7 +151,7 @@ class LegacyRecord:
         return dict(self._each_kept(prefix))
 
     def _each_kept(self, prefix: str) -> Iterator[tuple[str, bytes]]:
-        """Format 2 kept these twice, each with a checksum, so a name may come twice."""
+        """Yields format 2's sound key-value rows under a prefix. It kept two copies, so a name may repeat."""
         for table in ("keepsakes", "keepsakes_copy"):
             query = f"SELECT name, body, checksum FROM {table} WHERE name BETWEEN ? AND ?"
             with suppress(*SQLITE_ERRORS):

@@ -77,7 +77,7 @@ def _abandoned(files: Files, table_id: str, health: Health, heard_ms: int) -> It
 
 
 def _wholly_within(files: Files, table_id: str, gap: Gap) -> Iterator[int]:
-    """Rounds are numbered in turn, so the two beside a gap show which lay in it."""
+    """Yields the numbers of the rounds that lay wholly in a gap, going by the rounds on either side."""
     record, stream = files.record, tables.ensure_stream(files.record, table_id, gap.journal)
     before = events.round_in_play(record, events.with_hash(record, stream.id, gap.first - 1, ""))
     for event in EVENTS.select(

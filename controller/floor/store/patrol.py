@@ -54,7 +54,7 @@ def steps(read: Read) -> Iterator[None]:
 
 
 def _check_structure(files: Files) -> None:
-    """A checksum shows a row that is wrong. This shows one that a damaged page or index hides."""
+    """Look for rows that a damaged page or index hides, which no checksum can show."""
     for db in files:
         if (verdict := db.value("PRAGMA integrity_check(1)")) != "ok":
             raise Damage(db, verdict)

@@ -77,7 +77,7 @@ def find_round(files: Files, table_id: str, wanted: str) -> Found | None:
 
 
 def _found(files: Files, row: RoundRow) -> Found | None:
-    """Its events are its own, and those between them that name no round, such as a device going offline."""
+    """Gives a round with its events, and with those among them that name no round, such as an outage."""
     if not (own := sorted(rounds.events_in(files, row.events), key=lambda event: event.seq)):
         return None
     clauses = f"WHERE stream = ? AND seq > ? AND seq < ? ORDER BY seq LIMIT {_MOST_EVENTS}"

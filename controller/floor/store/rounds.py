@@ -128,7 +128,7 @@ def ids_in(ids: bytes) -> list[int]:
 
 
 def _was_made_after(files: Files, known: Stored, new: Stored) -> bool:
-    """Within one start `seq` tells. Between starts the clock does, since an older image sets `seq` back."""
+    """Orders two corrections: by `seq` within a start, else by time, as an older image sets `seq` back."""
     if known.start != new.start:
         if known.estimate_ms is None and new.estimate_ms is None:
             return (known.moment(known.head).at_ms, known.seq) > (new.moment(new.head).at_ms, new.seq)

@@ -114,7 +114,7 @@ class _DamagedRecord:
         return _rows(self.db, ALERTS)
 
     def seals(self) -> Iterator[NamedSeal | Alarm]:
-        """A seal and its spare have IDs side by side, so the IDs show when both are gone."""
+        """Yields the sound seals, and an alarm if the IDs show that a seal and its spare are both gone."""
         pairs, last = set(), 0
         for row in _rows(self.db, SEALS):
             pairs.add(last := (row.id + 1) // 2)
@@ -126,7 +126,7 @@ class _DamagedRecord:
             yield Alarm("totals_lost", message)
 
     def events(self) -> Iterator[Stored]:
-        """One that had yet to raise its alerts does so now."""
+        """Yields the sound events. Any that had yet to raise its alerts is left to raise them."""
         alerted = next((row.alerted for row in self.monitor()), None)
         for event in _rows(self.db, EVENTS):
             yield event._replace(origin=Origin.COPIED) if alerted is None or event.id <= alerted else event
@@ -140,7 +140,7 @@ class _DamagedRecord:
 
 @contextmanager
 def _opened(folder: Path) -> Iterator[_DamagedRecord | LegacyRecord]:
-    """The number of its format may be what is damaged, so a file is known by its tables."""
+    """Open a record that was set aside. Its tables tell its format, since the number may be damaged."""
     try:
         db = open_damaged(folder / RECORD_FILE)
     except SQLITE_ERRORS:

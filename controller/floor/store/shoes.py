@@ -56,7 +56,7 @@ def find_shoe(files: Files, table_id: str, round_id: str) -> dict[str, Any] | No
 
 
 def _rounds_of(files: Files, row: RoundRow) -> list[RoundRow]:
-    """After an older image two histories share a shoe's number, and each makes a shoe of its own."""
+    """Gives the rounds of a round's shoe. After an older image, each history makes a shoe of its own."""
     clauses = "INDEXED BY coups_by_shoe WHERE shoe AND stream = ? AND shoe = ? ORDER BY seq LIMIT ?"
     by_start, found = defaultdict[str, list[RoundRow]](list), list[list[RoundRow]]()
     for each in ROUNDS.select(files.derived, clauses, row.stream, row.shoe, _MOST_ROUNDS):

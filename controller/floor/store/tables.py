@@ -47,7 +47,7 @@ class TableRow(NamedTuple):
 
     @property
     def offered(self) -> Offers:
-        """A new journal's events may come before any word of it in `health`."""
+        """What the table can send again. That includes all of a new journal that `health` has yet to name."""
         unannounced = {self.journal: [(1, MOST_SEQ)]} if self.journal else {}
         return unannounced | json.decode(self.offers, type=Offers)
 
@@ -107,7 +107,7 @@ def reports(record: Connection) -> dict[str, Report]:
 
 
 def report_to_keep(stored: bytes | None, report: Report) -> bytes:
-    """The clock and the free space are never the same twice, so they alone are written once an hour."""
+    """Gives the report to store. A change in only the clock or the free space is stored once an hour."""
     if stored and _lasting(json.decode(stored, type=Report)) == _lasting(report):
         return stored
     return json.encode(report)
@@ -135,7 +135,7 @@ def note_pruned(record: Connection, stream: Stream, pruned: Pruned) -> Stream:
 
 
 def offers_in(health: Health) -> Offers:
-    """A backup and its original share an ID, so one journal may be listed twice."""
+    """Gives the events that a table can send again. A backup and its original are listed under one ID."""
     in_use, *earlier = health.ranges
     offers = {in_use.journal: outside((in_use.first_seq, MOST_SEQ), in_use.lost)}
     for each in earlier:

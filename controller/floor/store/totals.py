@@ -147,7 +147,7 @@ class Postings:
         self._hours[table_id, self._days.hour_of(at_ms)].extend(entries)
 
     def save(self, derived: Connection) -> int:
-        """Gives how many series it began."""
+        """Write the changes to the totals, and give the number of series that are new."""
         changes = defaultdict[str, defaultdict[int, list[tuple[Kind, Sums]]]](lambda: defaultdict(list))
         for (table_id, hour_ms), entries in self._hours.items():
             day = self._days.day_of(hour_ms)
@@ -169,7 +169,7 @@ def sums_in(row: Running | None) -> Totals:
 
 
 def between(earlier: Totals, later: Totals) -> Totals:
-    """Most kinds are as they were or are new, and need no arithmetic."""
+    """Gives the difference of two running totals, and leaves out the kinds that did not change."""
     changed = {kind: sums for kind, sums in later.items() if sums != earlier.get(kind)}
     for kind, was in earlier.items():
         if (now := later.get(kind, _NOTHING)) != was:

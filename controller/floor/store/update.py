@@ -163,7 +163,7 @@ class Update:
                 self.touched.add(stream.table_id)
 
     def _error_of_event_before(self, stream: Stream, head: Head) -> int | None:
-        """A clock that was never set is as wrong as it was a moment ago, unless its machine has restarted."""
+        """Gives how far an unset clock was ahead at the event before, unless its machine has restarted."""
         before = events.with_hash(self.record, stream.id, head.seq - 1, head.prev)
         if before is None or before.estimate_ms is None or head.name == ControllerStarted.name:
             return None

@@ -226,7 +226,7 @@ def _correction(
 
 
 def _voids(finished: Finished, rulings: Rulings) -> Iterator[Fact]:
-    """Where the event of a ruling may be missing, the round's finish still tells of the void."""
+    """Yields a round's voids. Where a ruling's event may be missing, the round's finish tells of them."""
     number = finished.round
     made = {(each.ruling, each.seat): each for each in rulings.made if each.round == number}
 
@@ -306,7 +306,7 @@ def _follows_timely_stake(finished: Finished, wager: Wager, unvalued: set[Positi
 
 
 def _stake_behind(finished: Finished, wager: Wager) -> int | None:
-    """A bonus has no stake of its own, and is paid on the ante. A banker stands against every ante."""
+    """Gives the stake that a win is measured against: the ante for a bonus, and every ante for a banker."""
     game = GAMES.get(finished.game)
     if game and wager.spot == BANK:
         return sum(each.stake_cents or 0 for each in finished.wagers if each.spot in (BANK, *game.antes))

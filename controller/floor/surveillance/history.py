@@ -32,7 +32,7 @@ class History:
         return [found for (found,) in self._files.record.run(query, self._stream, seq, most)]
 
     def numbered(self, seq: int) -> list[Stored]:
-        """A journal that was put back to an older copy has more than one. The last came last."""
+        """Gives the booked events with this number, in order of arrival: one for each history."""
         return [
             each for each in events.numbered(self._files.record, self._stream, seq) if each.id <= self._booked
         ]

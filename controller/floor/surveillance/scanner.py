@@ -127,7 +127,7 @@ class _Reader:
         return len(seqs) == _EVENTS_AT_ONCE
 
     def look_back(self, event: Stored) -> None:
-        """A live event that uses a number again follows an older image, and so is the next in play."""
+        """Examine an event behind the reader. A live one that uses a number again is the next in play."""
         if event.origin == Origin.LIVE and self._history.numbered(event.seq)[0].id != event.id:
             self._take(event)
             self._save()
