@@ -90,7 +90,8 @@ class Collector:
             self._recall()
         files, changes = self._database.files, self._changes()
         self._deliveries = self._deliveries or self._gather()
-        self._news += self._floor.take_news()
+        # While the disk fails, later news waits in the live state, which keeps only each table's newest.
+        self._news = self._news or self._floor.take_news()
         just_stored = len(self._deliveries)
         self._store()
         update = Update(files.record, wall_ms())
