@@ -175,7 +175,7 @@ class _Site(Monitor):
                 pass
             # The year's tables repeat a few dealt rounds, which makes patterns that no real table would.
             for id, finding in findings.findings().items():
-                if finding.table in map(table_id, range(TABLES)):
+                if finding.journal != PaperTable().journal:
                     findings.drop_finding(id)
             (self._finding,) = findings.findings()
 

@@ -104,7 +104,9 @@ def _commands(sites):
         yield from growth(_name(line), [_work(site.arguments(line)) for site in sites], SIZES)
     sizes = [size // 4 for size in SIZES]
     for line, lines in zip(FILTERS, (_script, _hands), strict=True):
-        yield from growth(_name(line), [_work(line.split(), "\n".join(lines(n))) for n in sizes], sizes)
+        time, memory = growth(_name(line), [_work(line.split(), "\n".join(lines(n))) for n in sizes], sizes)
+        # A script is held whole, so that nothing runs if a line does not parse. Its size has a limit.
+        yield from [time] if lines is _script else [time, memory]
 
 
 def _work(arguments, typed=""):
