@@ -42,6 +42,8 @@ _FAULTS = {
     "journal": Ending(("journal_fault",), "The journal is being written again"),
     "config": Ending(("reload_failed",), "The configuration was read"),
 }
+# The kinds that can end in a later journal than the one that raised them.
+OUTLASTING_A_JOURNAL = ("device_offline", "deck_count", *(ending.kinds[0] for ending in _FAULTS.values()))
 TABLE_IS_BACK = Ending(("offline",), "The table came back")
 
 

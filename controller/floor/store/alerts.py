@@ -154,6 +154,14 @@ def end(record: Connection, table_id: str, ending: Ending, at_ms: int, after_seq
     return bool(found)
 
 
+def let_any_event_end(record: Connection, table_id: str, kinds: Iterable[str]) -> None:
+    """Forget which events raised the causes that stand, since a table's `seq` may have gone back."""
+    clauses = "INDEXED BY lasting_alerts WHERE table_id = ? AND kind = ? AND lasting AND seq"
+    for kind in kinds:
+        for alert in ALERTS.select(record, clauses, table_id, kind):
+            ALERTS.put(record, alert._replace(seq=0))
+
+
 def acknowledge(record: Connection, ids: Iterable[int], by: str | None, now_ms: int) -> set[str]:
     """Gives the tables whose alerts changed."""
     changed = set()

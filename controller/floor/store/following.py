@@ -8,7 +8,7 @@ from controller.floor.store.events import EVENTS, Origin, Stored
 from controller.floor.store.monitor import MONITOR
 from controller.floor.store.update import Update
 from controller.table.events import EVENTS as KNOWN_EVENTS
-from controller.table.events import RoundCorrected
+from controller.table.events import ControllerStarted, RoundCorrected
 
 # Nothing is stored during a step, so it gains only this much on what has just been stored.
 EVENTS_IN_A_STEP = 50
@@ -47,6 +47,8 @@ def _alert(files: Files, update: Update, event: Stored) -> None:
         update.ring(table_id, alert_rules.unreadable(head))
         return
     update.outcomes["stored" if head.name in KNOWN_EVENTS else "unknown_type"] += 1
+    if head.name == ControllerStarted.name and event.origin == Origin.LIVE:
+        alerts.let_any_event_end(files.record, table_id, alert_rules.OUTLASTING_A_JOURNAL)
     if ending:
         update.end(table_id, ending, at_ms, head.seq)
     if alarm:
