@@ -93,7 +93,7 @@ def _patterns(sizes: Sequence[int], decks: int) -> list[tuple[tuple[int, ...], .
     return sorted(patterns)
 
 
-class _Examiner:
+class _Questioner:
     """Asks what a view's tests need to know of the ranks in it."""
 
     def __init__(self, view: View, wild: int | None) -> None:
@@ -153,7 +153,7 @@ class _Sorter:
 
     def __init__(self, views: Sequence[View], comparison: Comparison | None, wild: int | None, decks: int):
         self.classes = _Tally()
-        self._examiners = [_Examiner(view, wild) for view in views]
+        self._questioners = [_Questioner(view, wild) for view in views]
         self._comparison, self._decks = comparison, decks
         self._worth = cache(lambda ranks: comparison and comparison.worth(_spread(ranks, SUITS)))
         self._answers = cache(_answers)
@@ -172,7 +172,7 @@ class _Sorter:
         flushes: dict[_Question, int] = {}
         by_suits = _Tally()
         for suits, ways in self._every_suits(slots).items():
-            found = [examiner.of_suits(suits) for examiner in self._examiners]
+            found = [questioner.of_suits(suits) for questioner in self._questioners]
             made = frozenset(
                 (view, self._named.get(suit), flushes.setdefault(question, len(flushes)))
                 for view, (questions, _) in enumerate(found)
@@ -188,7 +188,10 @@ class _Sorter:
                 tally.add((facts, *colours), suits, ways)
             return tally
 
-        questions = [*flushes, *(each for examiner in self._examiners for each in examiner.of_ranks(slots))]
+        questions = [
+            *flushes,
+            *(each for questioner in self._questioners for each in questioner.of_ranks(slots)),
+        ]
         hands = self._comparison.hands if self._comparison else ()
         compared = [tuple(rank for rank, pile in slots if pile in hand) for hand in hands]
         for answers, (ranks, ways) in self._every_ranks(pattern, questions, compared).items():

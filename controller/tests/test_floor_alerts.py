@@ -8,10 +8,17 @@ from controller.floor.clocks import HOUR_MS
 from controller.floor.live import LiveState
 from controller.floor.messages import MOST_SEQ
 from controller.floor.store import alerts, round_lists
-from controller.floor.store.rounds import Place
+from controller.floor.store.rounds import SortKey
 from controller.messages.envelope import timestamp
 from controller.messages.health import Clock
-from controller.table.events import AlertRaised, DeckCounted, RoundCorrected, SettingsChanged
+from controller.table.events import (
+    AlertRaised,
+    ControllerStarted,
+    DeckCounted,
+    DeviceChanged,
+    RoundCorrected,
+    SettingsChanged,
+)
 from controller.tests.floor_tables import NEW_SHOE, SHORT_DEAL, PaperTable, finished
 from controller.tests.test_floor_live_state import OFFLINE, ONLINE, alarms, hear
 from controller.tests.test_floor_records import NOW, Books
@@ -41,6 +48,15 @@ def test_a_ruling_ends_a_hold_with_when_how_and_who(books, acknowledged):
         2 - acknowledged,
         0,
     )
+
+
+def test_a_fault_that_one_journal_raised_ends_in_the_next(books):
+    books.record(*map(finished, range(1, 6)), DeviceChanged("shoe", False), AlertRaised("disk_low", "Full."))
+    books.table = PaperTable(journal="b" * 32)
+    books.record(ControllerStarted("2.0.0", ""), DeviceChanged("shoe", True))
+    books.health(live=True)
+    assert endings(books)["device_offline"] == ["The shoe came back"]
+    assert endings(books)["disk_low"] == ["The disk has room again"]
 
 
 def test_identifying_one_card_of_two_leaves_the_hold_standing(books):
@@ -171,8 +187,8 @@ def test_a_retired_table_returns_only_when_it_is_heard_live():
 
 def filed(books):
     return [
-        (round.row.number, round.place.at_ms)
-        for round in round_lists.rounds_after(books.files, None, Place(0), MOST_SEQ, 9)
+        (round.row.number, round.sort_key.at_ms)
+        for round in round_lists.rounds_after(books.files, None, SortKey(0), MOST_SEQ, 9)
     ]
 
 

@@ -18,7 +18,7 @@ from controller.floor.messages import MOST_SEQ, Health, Rejected, address, decod
 from controller.floor.store import alerts, database, gaps, losses, queries, round_lists
 from controller.floor.store.events import RIVALS
 from controller.floor.store.gaps import Missing
-from controller.floor.store.rounds import Place
+from controller.floor.store.rounds import SortKey
 from controller.floor.store.schema import MIGRATIONS
 from controller.floor.store.update import OLDEST_HEALTH_MS
 from controller.messages.envelope import wall_ms
@@ -340,8 +340,8 @@ def test_an_acknowledgement_does_not_cover_a_repeat_that_was_not_seen(books):
 )
 def test_a_wrong_clock_does_not_misfile_a_round(books, told_ms, synced, clock_error_ms, filed):
     books.add(*books.table.seal(finished(1), at_ms=told_ms, synced=synced), clock_error_ms=clock_error_ms)
-    (round,) = round_lists.rounds_after(books.files, None, Place(0), MOST_SEQ, 10)
-    assert (round.place.at_ms, round.row.estimated) == filed
+    (round,) = round_lists.rounds_after(books.files, None, SortKey(0), MOST_SEQ, 10)
+    assert (round.sort_key.at_ms, round.row.estimated) == filed
 
 
 def test_unknown_and_unreadable_events_keep_their_place_in_the_stream(books):
@@ -371,7 +371,7 @@ def test_no_value_in_any_field_stops_the_monitor(body, data):
     except Rejected:
         assert books.db.execute("SELECT count(*) FROM events").fetchone() == (0,)
     books.add(*SHIFT)
-    page = round_lists.page_of_rounds(books.files, "pit1-07", Place(MOST_SEQ, 0), voids_only=False)
+    page = round_lists.page_of_rounds(books.files, "pit1-07", SortKey(MOST_SEQ, 0), voids_only=False)
     assert len(page["rounds"]) == books.tally.rounds >= 3
 
 
@@ -379,10 +379,10 @@ def test_pages_of_rounds_skip_and_repeat_none_when_times_are_equal(books):
     books.record(
         *(finished(number, status="void" if number % 9 == 0 else "complete") for number in range(1, 46))
     )
-    newest, numbers = Place(MOST_SEQ, 0), []
+    newest, numbers = SortKey(MOST_SEQ, 0), []
     before = newest._asdict()
     while before:
-        page = round_lists.page_of_rounds(books.files, "pit1-07", Place(**before), voids_only=False)
+        page = round_lists.page_of_rounds(books.files, "pit1-07", SortKey(**before), voids_only=False)
         numbers += [round["round"] for round in page["rounds"]]
         before = page["older"]
     assert numbers == list(range(45, 0, -1))
@@ -399,9 +399,9 @@ def test_the_work_of_a_page_does_not_grow_with_the_records(books):
         queries.tally(books.files, "pit1-07")
         queries.parts(books.files, [(TODAY - 300 * DAY, TODAY, by) for by in ("table", "dealer")])
         for voids_only in (False, True):
-            round_lists.page_of_rounds(books.files, "pit1-07", Place(NOW, 0), voids_only)
+            round_lists.page_of_rounds(books.files, "pit1-07", SortKey(NOW, 0), voids_only)
         for table_id in ("pit1-07", None):
-            round_lists.rounds_after(books.files, table_id, Place(NOW - 40 * HOUR_MS, 0), MOST_SEQ, 10)
+            round_lists.rounds_after(books.files, table_id, SortKey(NOW - 40 * HOUR_MS, 0), MOST_SEQ, 10)
         for db in books.files:
             db.set_progress_handler(None, 1)
         return len(steps)

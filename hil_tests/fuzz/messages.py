@@ -8,7 +8,7 @@ from controller.floor.gaming_days import GamingDays
 from controller.floor.live import LiveState
 from controller.floor.messages import Rejected, address, read_event
 from controller.floor.store import queries, round_lists
-from controller.floor.store.rounds import Place
+from controller.floor.store.rounds import SortKey
 from controller.messages.resend import MOST_EVENTS, Resend, read_request
 from controller.tests.floor_tables import VOID, WIN, PaperTable, empty_files, updating
 
@@ -52,7 +52,7 @@ def floor(data, _folder):
                     update.ring(_TABLE, alarm)
     live.show_records({table_id: queries.tally(files, table_id) for table_id in update.touched}, None, 0)
     today = GamingDays().day_of(_NOW_MS)
-    page = round_lists.page_of_rounds(files, _TABLE, Place(2**62), voids_only=False)
+    page = round_lists.page_of_rounds(files, _TABLE, SortKey(2**62), voids_only=False)
     msgspec.json.encode([live.tiles(), page, queries.summary(files, _TABLE, today, today)])
     return bool(update.touched)
 

@@ -14,7 +14,7 @@ from controller.floor.store.connection import Files
 from controller.floor.store.database import Read
 from controller.floor.store.monitor import PROGRESS, gaming_days
 from controller.floor.store.round_lists import rounds_after
-from controller.floor.store.rounds import Place, Round
+from controller.floor.store.rounds import Round, SortKey
 from controller.messages.envelope import timestamp
 
 _ROUNDS_AT_ONCE = 200
@@ -55,18 +55,18 @@ def wager_rows(read: Read, table_id: str | None, from_ms: int, until_ms: int) ->
     if progress.behind:
         raise _rebuilding()
 
-    def following(after: Place, files: Files) -> list[Round]:
+    def following(after: SortKey, files: Files) -> list[Round]:
         if PROGRESS.one(files.derived).id != progress.id:
             raise _rebuilding()
         return rounds_after(files, table_id, after, until_ms, _ROUNDS_AT_ONCE)
 
     # The first are read at once, so that a fault is answered as one and not as a file cut short.
-    first = read(partial(following, Place(from_ms)))
+    first = read(partial(following, SortKey(from_ms)))
 
     def rows(rounds: list[Round]) -> Iterator[list[Cell]]:
         while rounds:
             yield from (row for round in rounds for row in _rows(round, days))
-            rounds = read(partial(following, rounds[-1].place))
+            rounds = read(partial(following, rounds[-1].sort_key))
 
     return rows(first)
 
@@ -78,7 +78,7 @@ def _rebuilding() -> Refusal:
 
 
 def _rows(round: Round, days: GamingDays) -> Iterator[list[Cell]]:
-    row, finished, at_ms = round.row, round.finished, round.place.at_ms
+    row, finished, at_ms = round.row, round.finished, round.sort_key.at_ms
     shared: list[Cell] = [
         *(row.table_id, timestamp(at_ms), "yes" if row.estimated else "no", row.round_id, row.number),
         *(finished.game, finished.dealer, finished.status, void_kind(finished), finished.currency),

@@ -26,7 +26,7 @@ from controller.floor.store.alerts import MOST_LISTED
 from controller.floor.store.connection import Files
 from controller.floor.store.database import Read
 from controller.floor.store.monitor import gaming_days
-from controller.floor.store.rounds import Place
+from controller.floor.store.rounds import SortKey
 from controller.floor.store.update import Update
 from controller.floor.surveillance.watcher import Watcher
 from controller.web.answers import json_response
@@ -53,8 +53,8 @@ class _RoundsQuery(Struct):
     until: str = ""
 
     @property
-    def place(self) -> Place:
-        return Place(self.at_ms, self.stream, self.seq, self.id)
+    def sort_key(self) -> SortKey:
+        return SortKey(self.at_ms, self.stream, self.seq, self.id)
 
 
 class _Seen(Struct):
@@ -152,7 +152,7 @@ class Site:
         query = msgspec.convert(dict(request.query_params), _RoundsQuery, strict=False)
 
         def read(files: Files) -> dict[str, Any]:
-            before = query.place
+            before = query.sort_key
             if query.until:
                 until_ms = periods.read_local_time(gaming_days(files.record), query.until) + _MINUTE_MS
                 before = round_lists.after_all_begun(files, query.table, until_ms)
@@ -177,7 +177,7 @@ class Site:
 
     async def _shoes(self, request: Request) -> Response:
         query = msgspec.convert(dict(request.query_params), _RoundsQuery, strict=False)
-        return await self._answer(lambda files: shoes.page_of_shoes(files, query.table, query.place))
+        return await self._answer(lambda files: shoes.page_of_shoes(files, query.table, query.sort_key))
 
     async def _shoe(self, request: Request) -> Response:
         table_id, round_id = (request.query_params.get(key, "") for key in ("table", "round"))

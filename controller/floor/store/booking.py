@@ -111,9 +111,9 @@ class Booking:
     def _change(self, before: RoundRow, after: RoundRow) -> None:
         """Take a round out of the totals as it stood, and put it in as it stands."""
         if old := rounds.read(self._files, before):
-            self._postings.add(before.table_id, old.place.at_ms, totals.negated(old.entries))
+            self._postings.add(before.table_id, old.sort_key.at_ms, totals.negated(old.entries))
         if new := rounds.read(self._files, ROUNDS.put(self._files.derived, after)):
-            self._postings.add(after.table_id, new.place.at_ms, new.entries)
+            self._postings.add(after.table_id, new.sort_key.at_ms, new.entries)
         self.touched.add(after.table_id)
 
     def _keep_order(self, row: RoundRow, at_ms: int, estimated: bool) -> int:

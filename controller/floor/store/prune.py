@@ -64,7 +64,7 @@ def prune_some(files: Files, stream: Stream, first_kept: date) -> bool:
         ):
             round_ids.append(round_id)
             if round := rounds.read(files, row):
-                by_day[days.day_of(round.place.at_ms)] += round.entries
+                by_day[days.day_of(round.sort_key.at_ms)] += round.entries
     sealed = {day: list(totals.merged(entries).items()) for day, entries in by_day.items()}
     marks, progress = {event.start: (event.seq, event.digest) for event in old}, PROGRESS.one(files.derived)
     seal = Seal(stream.table_id, sealed, stream.journal, marks, round_ids, progress.id, progress.event)

@@ -11,7 +11,7 @@ from controller.floor.messages import MOST_SEQ
 from controller.floor.store import events, rounds
 from controller.floor.store.connection import Files
 from controller.floor.store.events import EVENTS, Stored
-from controller.floor.store.rounds import ROUNDS, Place, Round, RoundRow
+from controller.floor.store.rounds import ROUNDS, Round, RoundRow, SortKey
 from controller.games.declaring.steps import Withdraw
 from controller.games.declaring.wagers import Outcome
 from controller.games.registry import GAMES
@@ -31,7 +31,7 @@ class Found(NamedTuple):
     events: list[Stored]
 
 
-def rounds_after(files: Files, table_id: str | None, after: Place, until_ms: int, most: int) -> list[Round]:
+def rounds_after(files: Files, table_id: str | None, after: SortKey, until_ms: int, most: int) -> list[Round]:
     index, which = (
         ("rounds_by_time", "?1 IS NULL") if table_id is None else ("rounds_by_table", "table_id = ?1")
     )
@@ -40,7 +40,7 @@ def rounds_after(files: Files, table_id: str | None, after: Place, until_ms: int
     return rounds.select(files, clauses, table_id, *after, until_ms, most)
 
 
-def page_of_rounds(files: Files, table_id: str, before: Place, voids_only: bool) -> dict[str, Any]:
+def page_of_rounds(files: Files, table_id: str, before: SortKey, voids_only: bool) -> dict[str, Any]:
     """Gives the rounds before a place, newest first, and the places that the pages beside it go on from."""
     index, which = ("voids_by_table", "AND voided") if voids_only else ("rounds_by_table", "")
     where, most = f"INDEXED BY {index} WHERE table_id = ? {which} AND ({_PLACE})", ROUNDS_ON_A_PAGE + 1
@@ -48,22 +48,22 @@ def page_of_rounds(files: Files, table_id: str, before: Place, voids_only: bool)
     found = rounds.select(files, older, table_id, *before)
     query = f"SELECT {_PLACE} FROM rounds {where} >= (?, ?, ?, ?) ORDER BY {_PLACE} LIMIT {most}"
     page, newer = found[:ROUNDS_ON_A_PAGE], files.derived.run(query, table_id, *before)
-    after_newer = Place(*newer[-1]) if len(newer) == most else Place(MOST_SEQ)
+    after_newer = SortKey(*newer[-1]) if len(newer) == most else SortKey(MOST_SEQ)
     return {
         "rounds": [_describe(files, round) for round in page],
-        "older": page[-1].place._asdict() if len(found) == most else None,
+        "older": page[-1].sort_key._asdict() if len(found) == most else None,
         "newer": after_newer._asdict() if newer else None,
     }
 
 
-def after_all_begun(files: Files, table_id: str, until_ms: int) -> Place:
+def after_all_begun(files: Files, table_id: str, until_ms: int) -> SortKey:
     """Gives the place after the last round that began before a moment, which may then have been in play."""
-    for round in rounds_after(files, table_id, Place(until_ms), MOST_SEQ, 1):
+    for round in rounds_after(files, table_id, SortKey(until_ms), MOST_SEQ, 1):
         if (start := events.get(files.record, round.row.started)) and start.moment(
             start.head
         ).at_ms < until_ms:
-            return round.place._replace(id=round.place.id + 1)
-    return Place(until_ms)
+            return round.sort_key._replace(id=round.sort_key.id + 1)
+    return SortKey(until_ms)
 
 
 def find_round(files: Files, table_id: str, wanted: str) -> Found | None:
@@ -100,7 +100,7 @@ def _describe(files: Files, round: Round) -> dict[str, Any]:
     corrections = rounds.ids_in(round.row.corrections)[-_MOST_CORRECTIONS:]
     return asdict(round.finished) | {
         "id": round.row.round_id,
-        "at_ms": round.place.at_ms,
+        "at_ms": round.sort_key.at_ms,
         "estimated": bool(round.row.estimated),
         "void_kind": void_kind(round.finished),
         "coup": round.row.coup,

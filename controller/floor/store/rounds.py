@@ -16,7 +16,7 @@ from controller.floor.store.connection import Damage, Files, Table
 from controller.floor.store.events import Stored
 
 
-class Place(NamedTuple):
+class SortKey(NamedTuple):
     """Where a round stands in order of time. A page goes on from one, so it costs the same at any depth."""
 
     at_ms: int
@@ -55,7 +55,7 @@ class Round(NamedTuple):
     """A finished round, as it stands after its corrections."""
 
     row: RoundRow
-    place: Place
+    sort_key: SortKey
     finished: Finished
     started: Started | None
     lines: Sequence[Line]
@@ -84,8 +84,8 @@ def read(files: Files, row: RoundRow) -> Round | None:
     finished, start = decode(finish.head.data, Finished), events.get(files.record, row.started)
     started = decode(start.head.data, Started) if start else None
     standing = (correction_in(files, id) for id in ids_in(row.standing))
-    place = Place(row.at_ms, row.stream, row.seq, row.id)
-    return Round(row, place, finished, started, lines_of(finished, standing))
+    sort_key = SortKey(row.at_ms, row.stream, row.seq, row.id)
+    return Round(row, sort_key, finished, started, lines_of(finished, standing))
 
 
 def select(files: Files, clauses: str, *values: object) -> list[Round]:

@@ -11,7 +11,7 @@ from controller.floor.messages import Finished, Rejected, ShoeEnd, decode
 from controller.floor.store import events, rounds
 from controller.floor.store.connection import Files
 from controller.floor.store.events import EVENTS
-from controller.floor.store.rounds import ROUNDS, Place, RoundRow
+from controller.floor.store.rounds import ROUNDS, RoundRow, SortKey
 from controller.games.registry import GAMES
 from controller.table.events import ShoeFinished
 
@@ -34,7 +34,7 @@ def coup_of(finished: Finished) -> str | None:
     return None
 
 
-def page_of_shoes(files: Files, table_id: str, before: Place) -> dict[str, Any]:
+def page_of_shoes(files: Files, table_id: str, before: SortKey) -> dict[str, Any]:
     """Gives the shoes before a place, newest first, and the place that the next page goes on from."""
     found: list[dict[str, Any]] = []
     while newest := ROUNDS.first(files.derived, _NEWEST_BEFORE, table_id, *before):
@@ -42,7 +42,7 @@ def page_of_shoes(files: Files, table_id: str, before: Place) -> dict[str, Any]:
             return {"shoes": found, "older": before._asdict()}
         own = _rounds_of(files, newest)
         found.append(_describe(own))
-        before = min(Place(row.at_ms or 0, row.stream, row.seq, row.id) for row in (newest, *own))
+        before = min(SortKey(row.at_ms or 0, row.stream, row.seq, row.id) for row in (newest, *own))
     return {"shoes": found, "older": None}
 
 
