@@ -43,15 +43,17 @@ def lines_of(parts: Iterable[Part], by: By, edges: Mapping[Kind, Edge]) -> list[
     numerators = {kind: [int(share * denominator) for share in edge] for kind, edge in edges.items()}
     grouped = defaultdict[tuple[str, str], list[Sums]](list)
     expected, rated = defaultdict[tuple[str, str], int](int), defaultdict[tuple[str, str], int](int)
-    for name, kind, sums in parts:
-        if by == "spot" and not (kind.spot or sums.damaged):
-            continue
-        grouped[key := (name, kind.currency)].append(sums)
-        if edge := numerators.get(kind):
-            expected[key] += (
-                edge[0] * sums.wagered_cents + edge[1] * sums.staked + edge[2] * sums.envy_chances
-            )
-            rated[key] += sums.wagered_cents
+    for name, totals in parts:
+        for kind, sums in totals.items():
+            if by == "spot" and not (kind.spot or sums.damaged):
+                continue
+            grouped[key := (name, kind.currency)].append(sums)
+            if edge := numerators.get(kind):
+                on_cent, on_wager, on_envy = edge
+                expected[key] += (
+                    on_cent * sums.wagered_cents + on_wager * sums.staked + on_envy * sums.envy_chances
+                )
+                rated[key] += sums.wagered_cents
     lines = {}
     for key, each in grouped.items():
         sums, unit = Sums._make(map(sum, zip(*each, strict=True))), smallest_unit(key[1])

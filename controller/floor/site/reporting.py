@@ -164,7 +164,7 @@ class Reporting:
         found, rebuilding = await asyncio.to_thread(
             self._read, lambda files: (queries.parts(files, wanted), queries.is_rebuilding(files))
         )
-        edges = await self._edges_of({part.kind for parts in found for part in parts})
+        edges = await self._edges_of(set().union(*(part.totals for parts in found for part in parts)))
         lines = await asyncio.to_thread(
             lambda: [
                 report.lines_of(parts, by, edges) for parts, (_, _, by) in zip(found, wanted, strict=True)

@@ -12,7 +12,7 @@ from controller.floor.gaming_days import each_day
 from controller.floor.store import alerts, gaps, monitor, tables, totals
 from controller.floor.store.connection import Damage, Files
 from controller.floor.store.monitor import PROGRESS
-from controller.floor.store.totals import DEALER, DEALT, TABLE, Dealt, Kind, Sums
+from controller.floor.store.totals import DEALER, DEALT, TABLE, Dealt, Totals
 from controller.web.credentials import tidy_name
 
 By = Literal["table", "dealer", "game", "spot", "hour"]
@@ -34,11 +34,10 @@ class Tally(NamedTuple):
 
 
 class Part(NamedTuple):
-    """Some of a report's line, all of which has one edge."""
+    """Totals that belong on the report's lines with this key."""
 
     key: str
-    kind: Kind
-    sums: Sums
+    totals: Totals
 
 
 def is_rebuilding(files: Files) -> bool:
@@ -63,21 +62,23 @@ def parts(files: Files, wanted: Sequence[tuple[date, date, By]]) -> list[list[Pa
         spelt = _one_spelling(names.values()) if by == "dealer" else {}
         if by == "hour":
             each = [
-                (days.rule.local(hour_ms).isoformat(timespec="seconds"), own)
+                Part(days.rule.local(hour_ms).isoformat(timespec="seconds"), own)
                 for series in names
                 for hour_ms, own in totals.each_period(files.derived, series, from_ms, until_ms)
             ]
         else:
             each = [
-                (spelt.get(name, name), totals.between(sums_in(row_before(series, from_ms)), sums_in(newest)))
+                Part(
+                    spelt.get(name, name),
+                    totals.between(sums_in(row_before(series, from_ms)), sums_in(newest)),
+                )
                 for series, name in names.items()
                 if (newest := row_before(series, until_ms)) and newest.since_ms >= from_ms
             ]
         if by in ("game", "spot"):
             floor = totals.merged(*(own.items() for _, own in each))
-            found.append([Part(getattr(kind, by), kind, sums) for kind, sums in floor.items()])
-        else:
-            found.append([Part(key, kind, sums) for key, own in each for kind, sums in own.items()])
+            each = [Part(getattr(kind, by), {kind: sums}) for kind, sums in floor.items()]
+        found.append(each)
     return found
 
 

@@ -170,9 +170,9 @@ def sums_in(row: Running | None) -> Totals:
 
 def between(earlier: Totals, later: Totals) -> Totals:
     """Gives the difference of two running totals, and leaves out the kinds that did not change."""
-    changed = {kind: sums for kind, sums in later.items() if sums != earlier.get(kind)}
+    changed = later.copy()
     for kind, was in earlier.items():
-        if (now := later.get(kind, _NOTHING)) != was:
+        if (now := changed.pop(kind, _NOTHING)) != was:
             changed[kind] = Sums._make(map(sub, now, was))
     return changed
 
