@@ -159,6 +159,20 @@ def test_a_script_waits_for_a_controller_that_has_no_console_and_no_broker(tmp_p
     assert not os.path.lexists(tmp_path / "shoe")
 
 
+def test_the_automatic_dealer_waits_while_a_round_of_another_game_is_open(tmp_path, broker):
+    poker = Rig(tmp_path, broker.url)
+    with Subscriber(broker.url) as floor, running(poker, "run"):
+        simulate(poker, "bet 1 ante 10\nadvance\ncards As Kd", check=True)
+        floor.wait_for_event("round-started")
+    table = Rig(tmp_path, broker.url, "baccarat")
+    line = [*TABLECTL, "sim", "--fast", "--config", table.config_path]
+    with running(table, "run"), subprocess.Popen(line, stderr=subprocess.PIPE, text=True) as sim:
+        try:
+            assert any("still playing Three Card Poker" in said for said in sim.stderr)
+        finally:
+            sim.terminate()
+
+
 def test_what_only_the_console_can_say_goes_by_the_console(tmp_path, broker):
     table = Rig(tmp_path, broker.url, "pai-gow")
     tablectl("supervisor", "add", "ana", "--config", table.config_path, input="4821\n", check=True)

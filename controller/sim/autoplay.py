@@ -74,9 +74,13 @@ class Autoplay:
 
     def _act(self, view: View) -> None:
         # A retained state outlives its controller.
-        commands = self._dealer.next(view) if self._table.has_controller else []
+        is_own_game = view.game == self._table.config.rules.game
+        commands = self._dealer.next(view) if self._table.has_controller and is_own_game else []
         if not commands:
-            if view.held or view.display.step == "closed":
+            if not is_own_game:
+                cure = "Restart the table with this configuration, and void any round that is open."
+                self._tell(f"The table is still playing {view.display.title}. {cure}")
+            elif view.held or view.display.step == "closed":
                 self._tell(f"The dealer is waiting. {view.prompt}")
             self._stopping.wait(_IDLE_S)
             return
