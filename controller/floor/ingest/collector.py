@@ -72,6 +72,8 @@ class Collector:
         saved: Future[bool] = Future()
         saved.set_running_or_notify_cancel()
         self._errands.append(_Errand(work, saved))
+        with suppress(queue.Full):
+            self._listener.deliveries.put_nowait(None)
         return saved
 
     def run(self, until: Callable[[], bool]) -> None:
@@ -136,11 +138,11 @@ class Collector:
         is_connecting = not (self._listener.connected or self._listener.fault)
         with suppress(queue.Empty):
             deliveries.append(waiting.get(block=is_connecting or not self._is_behind, timeout=_IDLE_S))
-            if waiting.qsize() < _MOST_IN_A_BATCH and not self._is_behind:
+            if waiting.qsize() < _MOST_IN_A_BATCH and not (self._is_behind or self._errands):
                 time.sleep(_GATHER_S)
             while len(deliveries) < _MOST_IN_A_BATCH:
                 deliveries.append(waiting.get_nowait())
-        return deliveries
+        return list(filter(None, deliveries))
 
     def _store(self) -> None:
         update, errands = Update(self._database.files.record, wall_ms()), list(self._errands)

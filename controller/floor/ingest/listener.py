@@ -35,7 +35,8 @@ class Delivery(NamedTuple):
 
 class Listener:
     def __init__(self, settings: MqttSettings, monitor_id: str, floor: LiveState) -> None:
-        self.deliveries: queue.Queue[Delivery] = queue.Queue(_MOST_WAITING)
+        # None only wakes whoever is waiting.
+        self.deliveries: queue.Queue[Delivery | None] = queue.Queue(_MOST_WAITING)
         self._prefix = settings.prefix
         self._floor = floor
         self._resend_denial: str | None = None
