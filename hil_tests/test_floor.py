@@ -4,6 +4,7 @@ import base64
 import csv
 import io
 import json
+import re
 import resource
 import ssl
 import zlib
@@ -96,14 +97,19 @@ def test_damaged_records_are_named_and_fetched_again(monitor, table, running):
         if not running:
             monitor.start()
 
-    def is_whole():
+    def export():
+        """If the table's clock is not synchronised, a round that comes again gets a new estimate."""
         status, served = monitor.request("/api/wagers.csv")
+        return status, re.sub(rb'"[^"]+"(,"yes",.*,)"[^"]+\+00:00"', rb"\1", served)
+
+    def is_whole():
+        status, served = export()
         assert status == 503 or set(served.splitlines()) <= set(whole.splitlines())
         return served == whole
 
     play_rounds(table, 2)
     assert_every_round_once(monitor, 2)
-    whole = monitor.request("/api/wagers.csv")[1]
+    _, whole = export()
     result = next(body for _, body in monitor.stored() if b"round-finished" in body)
     damage("floor.sqlite", zlib.compress(result)[-40:])
     monitor.wait_for(

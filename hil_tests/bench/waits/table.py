@@ -60,8 +60,8 @@ WHOLE_JOURNAL = (
     f"backup {{folder}}/backup.sqlite {_CONFIG}",
     "restore {folder}/backup.sqlite --config {folder}/spare.toml",
 )
-# These read no journal, so each is given a quarter as many rounds or hands on standard input.
-FILTERS = ("play -", "house-way")
+# These read no journal, so each is given so many rounds or hands on standard input.
+FILTERS, _FILTERED = ("play -", "house-way"), (1000, 10_000)
 ROUTES = {
     "/api/state": None,
     "/api/commands": {"command": "dealer Ana{turn}"},
@@ -102,9 +102,9 @@ def _commands(sites):
         yield compare(_name(line), lambda s, a=line, w=words: run_until(s.arguments(a), w), sites, 3)
     for line in WHOLE_JOURNAL:
         yield from growth(_name(line), [_work(site.arguments(line)) for site in sites], SIZES)
-    sizes = [size // 4 for size in SIZES]
     for line, lines in zip(FILTERS, (_script, _hands), strict=True):
-        time, memory = growth(_name(line), [_work(line.split(), "\n".join(lines(n))) for n in sizes], sizes)
+        runs = [_work(line.split(), "\n".join(lines(count))) for count in _FILTERED]
+        time, memory = growth(_name(line), runs, _FILTERED)
         # A script is held whole, so that nothing runs if a line does not parse. Its size has a limit.
         yield from [time] if lines is _script else [time, memory]
 
