@@ -13,9 +13,10 @@ test: .venv/.dev
 	$(BIN)/python -m compileall -q controller drivers hil_tests
 	$(BIN)/pytest -n 3 --dist worksteal
 
-# The unit tests, which need no broker, browser or running table. The games' property tests are the slow ones.
+# The controller's unit tests, but for the games' property tests and the files that start a process.
 quick: .venv/.dev
-	$(BIN)/pytest -n 4 --dist worksteal controller drivers --ignore-glob='*properties.py'
+	$(BIN)/pytest -n 2 --dist worksteal \
+		$$(grep -LE 'subprocess|tests\.processes' controller/tests/test_*.py | grep -v properties)
 
 test-arm64: | $(BIN)/pip
 	@deploy/apt-needs qemu-user-static:qemu-aarch64-static mmdebstrap:mmdebstrap \
